@@ -1,5 +1,7 @@
 //! What every page handler uses: rendering, forms and the error page.
 
+use std::str::FromStr;
+
 use askama::Template;
 use axum::{
     body::Bytes,
@@ -14,8 +16,12 @@ use crate::api;
 
 pub type Page<T = Response> = Result<T, Problem>;
 
+pub fn render(template: &impl Template) -> model::Result<String> {
+    template.render().map_err(Error::unavailable)
+}
+
 pub fn html(template: &impl Template) -> Page {
-    Ok(Html(template.render().map_err(Error::unavailable)?).into_response())
+    Ok(Html(render(template)?).into_response())
 }
 
 /// A form shown again with what was typed, under the status of the error that it now displays.
@@ -59,6 +65,11 @@ impl IntoResponse for Problem {
 
 pub async fn not_found() -> Problem {
     Problem(Error::not_found(""))
+}
+
+/// A part of an address. One that cannot be read leads nowhere.
+pub fn addressed<T: FromStr>(part: &str) -> model::Result<T> {
+    part.parse().map_err(|_| Error::not_found(""))
 }
 
 /// A posted form. Unlike axum's, it reads repeated fields as a list, and an empty number as `None`.

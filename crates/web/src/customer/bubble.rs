@@ -3,7 +3,9 @@
 use askama::Template;
 use axum::response::sse::Event;
 use desk::tickets::{Attachment, Author, Post};
-use model::{Error, Result};
+use model::Result;
+
+use crate::page::render;
 
 const PICTURES: [&str; 5] = [".png", ".jpg", ".jpeg", ".gif", ".webp"];
 
@@ -35,7 +37,7 @@ impl Bubble {
 
     /// Its id is what a browser names when it reconnects.
     pub fn event(&self) -> Result<Event> {
-        let html = self.render().map_err(Error::unavailable)?;
+        let html = render(self)?;
         Ok(Event::default().event("post").id(self.post.id.to_string()).data(html))
     }
 }

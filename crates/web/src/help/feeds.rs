@@ -3,9 +3,10 @@
 use askama::Template;
 use desk::{help::Shown, knowledge::address};
 use engine::Context;
-use model::{Error, Id, Result, Time};
+use model::{Id, Result, Time};
 
 use super::{Site, nothing_here, plain::literal, prepared::Document};
+use crate::page::render;
 
 /// A sitemap may hold 50,000 addresses. A fifth of that is quick to make.
 const ADDRESSES_IN_A_PART: usize = 10_000;
@@ -32,7 +33,7 @@ pub fn sitemap(cx: &Context<'_>, site: &Site, part: Option<usize>) -> Result<Doc
         Some(1) => topics(site, &root),
         Some(part) => articles(cx, &root, *starts.get(part - 2).ok_or_else(nothing_here)?, size)?,
     };
-    let text = Sitemap { is_index, addresses }.render().map_err(Error::unavailable)?;
+    let text = render(&Sitemap { is_index, addresses })?;
     Ok(Document { media_type: "application/xml; charset=utf-8", text })
 }
 

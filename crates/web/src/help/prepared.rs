@@ -14,6 +14,7 @@ use flate2::{Compression, bufread::GzDecoder, write::GzEncoder};
 use model::{Error, Locale, Result, TenantId};
 
 use super::{Site, place::Place};
+use crate::page::render;
 
 /// For all tenants together. A page takes about 4 KB.
 const BUDGET: usize = 48 << 20;
@@ -32,7 +33,7 @@ pub struct Document {
 
 impl Document {
     pub fn html(template: &impl Template) -> Result<Self> {
-        Ok(Self { media_type: "text/html; charset=utf-8", text: template.render().map_err(Error::unavailable)? })
+        Ok(Self { media_type: "text/html; charset=utf-8", text: render(template)? })
     }
 }
 

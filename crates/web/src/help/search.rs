@@ -9,10 +9,10 @@ use axum::{
 };
 use desk::search::{Hit, Request, Snippet};
 use engine::Engine;
-use model::{Error, Locale, Result};
+use model::{Locale, Result};
 
 use super::Site;
-use crate::access::ClientAddress;
+use crate::{access::ClientAddress, page::render};
 
 const RESULTS: usize = 20;
 const SUGGESTIONS: usize = 6;
@@ -78,5 +78,5 @@ fn find(engine: &Engine, site: &Site, query: &str, limit: usize, by_meaning: boo
 }
 
 fn html(template: &impl Template) -> Result<Response> {
-    Ok(Html(template.render().map_err(Error::unavailable)?).into_response())
+    Ok(Html(render(template)?).into_response())
 }

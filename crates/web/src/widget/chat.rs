@@ -15,7 +15,8 @@ use model::{Error, Id, Result};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::visit::{Reply, Visit, fragment};
+use super::visit::{Reply, Visit};
+use crate::page::render;
 
 const QUESTIONS: Limit = Limit::per_minute("questions", 30);
 const NEAREST_SHOWN: usize = 3;
@@ -80,7 +81,7 @@ pub async fn ask(visit: Visit, Json(Ask { key, conversation, question }): Json<A
     let asked = answers::ask(&visit.engine, &visit.site.caller, conversation, &question, Some(&visit.locale)).await?;
     let Asked { conversation, turn, reply } = asked;
     Ok(Json(
-        json!({ "conversation": conversation, "html": fragment(&Turn { turn: reply.answered.then_some(turn), ..Turn::new(&visit, reply) })? }),
+        json!({ "conversation": conversation, "html": render(&Turn { turn: reply.answered.then_some(turn), ..Turn::new(&visit, reply) })? }),
     ))
 }
 
@@ -136,11 +137,11 @@ pub struct Watched {
 /// The turns so far, for a visitor who has moved to another page.
 pub async fn history(visit: Visit, Json(Watched { conversation }): Json<Watched>) -> Reply {
     let html: String = visit.read(|cx| {
-        let render = |turn: answers::Turn| {
+        let show = |turn: answers::Turn| {
             let shown = Turn::new(&visit, turn.reply(cx)?);
-            fragment(&Turn { question: Some(turn.question), ..shown })
+            render(&Turn { question: Some(turn.question), ..shown })
         };
-        answers::conversation(cx, conversation)?.into_iter().map(render).collect()
+        answers::conversation(cx, conversation)?.into_iter().map(show).collect()
     })?;
     Ok(Json(json!({ "html": html })))
 }

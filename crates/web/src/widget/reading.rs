@@ -13,7 +13,8 @@ use model::{Error, Id};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::visit::{Reply, Visit, fragment};
+use super::visit::{Reply, Visit};
+use crate::page::render;
 
 const HITS_SHOWN: usize = 6;
 /// A submitted search runs the model and may be recorded, unlike a suggestion.
@@ -46,7 +47,7 @@ pub async fn search(visit: Visit, Json(Search { query, submitted }): Json<Search
     let addressed =
         |hit: Hit| (address::article(&visit.site.root, hit.article.id, &hit.title.text, hit.translation()), hit);
     let hits = hits.into_iter().map(addressed).collect();
-    Ok(Json(json!({ "html": fragment(&Results { visit: &visit, hits })? })))
+    Ok(Json(json!({ "html": render(&Results { visit: &visit, hits })? })))
 }
 
 #[derive(Deserialize)]
@@ -67,7 +68,7 @@ pub async fn article(visit: Visit, Json(Read { id }): Json<Read>) -> Reply {
         let found = Shown::find(cx, id, Some(&visit.locale))?;
         let article = found.ok_or_else(|| Error::not_found("There is no such article."))?;
         let html = markdown::render(&cx.text(article.content)?, visit.site.markdown()).html;
-        fragment(&ArticleText { visit: &visit, article, html })
+        render(&ArticleText { visit: &visit, article, html })
     })?;
     Ok(Json(json!({ "html": html })))
 }

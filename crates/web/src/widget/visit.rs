@@ -2,7 +2,6 @@
 
 use std::net::IpAddr;
 
-use askama::Template;
 use auth::limits::{self, Limit};
 use axum::{
     Json,
@@ -84,8 +83,4 @@ impl IntoResponse for Refusal {
         self.0.log();
         api::refuse_as_json(&self.0)
     }
-}
-
-pub fn fragment(template: &impl Template) -> Result<String> {
-    template.render().map_err(Error::unavailable)
 }

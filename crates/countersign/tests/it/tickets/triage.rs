@@ -110,3 +110,19 @@ async fn lists_agree_with_a_model_and_paging_survives_changes() {
         assert_eq!(read, model.iter().map(|it| json!(it.0)).collect::<Vec<_>>());
     }
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn one_inbox_page_triages_several_selections_and_each_can_be_undone() {
+    let desk = Desk::new();
+    let user = desk.tenant().await;
+    let ids = [open(&user, json!({})).await, open(&user, json!({})).await];
+    let mut browser = crate::access::http::Browser::of(&user).await;
+    let form = browser.get("/inbox?q=parcel").await.value_of("request_id");
+
+    for id in ids.map(|id| id.to_string()) {
+        let sent = browser.post("/inbox?q=parcel", &[("request_id", &form), ("id", &id), ("status", "solved")]).await;
+        assert!(sent.header("location").starts_with("/inbox?q=parcel&done="));
+        assert!(browser.get(sent.header("location")).await.text.contains("Undo"));
+    }
+    assert_eq!(listed(&user, json!({ "status": "solved" })).await.len(), 2);
+}

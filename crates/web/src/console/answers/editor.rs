@@ -15,7 +15,7 @@ use super::{Frame, Section};
 use crate::{
     access::Person,
     console::forms::{Here, Manner, Question, Write},
-    page::{Form, Page, Params, html, html_refusing},
+    page::{Form, Page, Params, addressed, html, html_refusing},
 };
 
 /// The form's fields. A link may fill some in.
@@ -57,7 +57,7 @@ pub async fn blank(State(engine): State<Engine>, Person(caller): Person, Params(
 pub async fn open(State(engine): State<Engine>, Person(caller): Person, Path(id): Path<String>) -> Page {
     html(&engine.read(&caller, |cx| {
         let Section { frame, can_write } = Section::new(cx)?;
-        let faq = cx.get::<Faq>(id.parse()?)?;
+        let faq = cx.get::<Faq>(addressed(&id)?)?;
         let Faq { question, phrasings, answer, locale } = faq.value;
         let (phrasings, locale, revision) = (phrasings.join("\n"), locale.to_string(), Some(faq.revision));
         let typed = Typed { question, phrasings, answer, locale, revision, ..Typed::default() };
@@ -75,7 +75,7 @@ pub async fn update(
     Path(id): Path<String>,
     Form(typed): Form<Typed>,
 ) -> Page {
-    save(&engine, &caller, Some(id.parse()?), typed).await
+    save(&engine, &caller, Some(addressed(&id)?), typed).await
 }
 
 async fn save(engine: &Engine, caller: &Caller, id: Option<Id>, mut typed: Typed) -> Page {

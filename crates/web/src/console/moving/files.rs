@@ -12,7 +12,11 @@ use engine::Engine;
 use model::{Caller, Error, Result, Text};
 use serde_json::{Value, json};
 
-use crate::{access::Person, api, page::Page};
+use crate::{
+    access::Person,
+    api,
+    page::{Page, addressed},
+};
 
 /// Even if a browser did open a file as a page, it would have no origin and could run and load nothing.
 const POLICY: &str = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src 'self' data:; media-src 'self'";
@@ -51,7 +55,7 @@ pub(super) async fn for_customers(
 
 /// Browsers keep the bytes, but ask each time whether they may still have them.
 fn serve(engine: &Engine, caller: &Caller, hash: &str, name: &str, headers: &HeaderMap) -> Page {
-    let hash: Text = hash.parse().map_err(|_| Error::not_found(""))?;
+    let hash: Text = addressed(hash)?;
     let tag = format!("\"{hash}\"");
     let is_cached =
         headers.get(header::IF_NONE_MATCH).and_then(|it| it.to_str().ok()).is_some_and(|it| it.contains(&tag));

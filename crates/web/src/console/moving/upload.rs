@@ -8,7 +8,7 @@ use axum::{
 };
 use desk::moving::import::{Counts, Import, uploads, uploads::Upload};
 use engine::Engine;
-use model::{Error, Id, Operation, Result, Status};
+use model::{Id, Operation, Status};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -16,7 +16,7 @@ use super::{SECTION, WRITE};
 use crate::{
     access::Person,
     console::Frame,
-    page::{Form, Page, Params, html},
+    page::{Form, Page, Params, addressed, html},
 };
 
 #[derive(Template)]
@@ -45,10 +45,6 @@ pub struct Start {
     request_id: String,
 }
 
-fn parse(id: &str) -> Result<Id> {
-    id.parse().map_err(|_| Error::not_found(""))
-}
-
 pub async fn page(
     State(engine): State<Engine>,
     Person(caller): Person,
@@ -57,7 +53,7 @@ pub async fn page(
 ) -> Page {
     caller.require(WRITE)?;
     let page = engine.read_slowly(&caller, |cx| {
-        let upload = Upload::get(cx, parse(&id)?)?;
+        let upload = Upload::get(cx, addressed(&id)?)?;
         let operation = following.operation.map(|id| cx.operation(id.parse()?)).transpose()?.flatten();
         let operation =
             operation.filter(|it| it.result.as_ref().is_some_and(|result| result["id"] == json!(upload.id)));
@@ -82,12 +78,12 @@ pub async fn start(
     Path(id): Path<String>,
     Form(form): Form<Start>,
 ) -> Page {
-    let id = parse(&id)?;
+    let id: Id = addressed(&id)?;
     let operation = engine.act::<Import>(&caller, &form.request_id, json!({ "uploadId": id })).await?;
     Ok(Redirect::to(&format!("/import/{id}?operation={}", operation.id)).into_response())
 }
 
 pub async fn discard(State(engine): State<Engine>, Person(caller): Person, Path(id): Path<String>) -> Page {
-    uploads::discard(&engine, &caller, parse(&id)?).await?;
+    uploads::discard(&engine, &caller, addressed(&id)?).await?;
     Ok(Redirect::to(SECTION).into_response())
 }

@@ -19,14 +19,14 @@ use model::{Caller, Code, Error, Id, Locale, Result, Scope, Stored};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{TRANSLATIONS, addressed};
+use super::TRANSLATIONS;
 use crate::{
     access::Person,
     console::{
         Frame,
         forms::{Here, Manner, Pressed, Question, SIGNED_OUT, Write, for_people},
     },
-    page::{Form, Page, html, html_refusing},
+    page::{Form, Page, addressed, html, html_refusing},
 };
 
 #[derive(Clone, Default, Deserialize)]

@@ -14,11 +14,11 @@ use serde::Deserialize;
 use serde_html_form::de::empty_as_none;
 use store::Select;
 
-use super::{PAGE, TRANSLATIONS, addressed};
+use super::{PAGE, TRANSLATIONS};
 use crate::{
     access::Person,
     console::{Frame, forms::Here},
-    page::{Page, Params, html, html_refusing},
+    page::{Page, Params, addressed, html, html_refusing},
 };
 
 #[derive(Default, Deserialize)]

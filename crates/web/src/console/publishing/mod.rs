@@ -12,7 +12,6 @@ use axum::{
 };
 use desk::translation::coverage::Standing;
 use engine::Engine;
-use model::{Error, Result};
 
 use crate::api::LARGEST_REQUEST;
 
@@ -30,11 +29,6 @@ pub fn routes() -> Router<Engine> {
         .route("/health", get(health::page).post(health::mark_reviewed))
         .merge(entries::routes(&entries::ANNOUNCEMENTS))
         .merge(entries::routes(&entries::GLOSSARY))
-}
-
-/// A part of an address. One that cannot be read leads nowhere.
-fn addressed<T: std::str::FromStr>(part: &str) -> Result<T> {
-    part.parse().map_err(|_| Error::not_found(""))
 }
 
 /// What a state is called, and the tone of its badge.

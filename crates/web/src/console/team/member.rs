@@ -13,7 +13,7 @@ use super::{ADMIN, Done, Outcome, back_to};
 use crate::{
     access::Person,
     console::Frame,
-    page::{Form, Page, Params},
+    page::{Form, Page, Params, addressed},
 };
 
 #[derive(Template)]
@@ -49,7 +49,7 @@ pub(super) struct Change {
 
 fn member_id(caller: &Caller, text: &str) -> Page<Id> {
     caller.require(ADMIN)?;
-    Ok(text.parse().map_err(|_| Error::not_found(""))?)
+    Ok(addressed(text)?)
 }
 
 pub(super) async fn show(

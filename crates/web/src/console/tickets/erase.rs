@@ -7,15 +7,15 @@ use axum::{
 };
 use desk::tickets::{DeleteTicket, Ticket, WRITE};
 use engine::Engine;
-use model::Stored;
+use model::{Id, Stored};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{SECTION, ticket_id};
+use super::SECTION;
 use crate::{
     access::Person,
     console::Frame,
-    page::{Form, Page, html},
+    page::{Form, Page, addressed, html},
 };
 
 #[derive(Template)]
@@ -35,7 +35,7 @@ pub struct Confirmed {
 pub async fn ask(State(engine): State<Engine>, Person(caller): Person, Path(id): Path<String>) -> Page {
     caller.require(WRITE)?;
     html(&engine.read_slowly(&caller, |cx| {
-        let ticket = cx.get::<Ticket>(ticket_id(&id)?)?;
+        let ticket = cx.get::<Ticket>(addressed(&id)?)?;
         Ok(ErasePage { frame: Frame::new(cx, SECTION)?, others: DeleteTicket::others(&ticket, cx)?, ticket })
     })?)
 }
@@ -46,7 +46,7 @@ pub async fn run(
     Path(id): Path<String>,
     Form(form): Form<Confirmed>,
 ) -> Page {
-    let id = ticket_id(&id)?;
+    let id: Id = addressed(&id)?;
     let arguments = json!({ "id": id, "wholeCustomer": form.whole });
     let result = engine.act::<DeleteTicket>(&caller, &form.request_id, arguments).await?.result;
     let has_more = result.is_some_and(|result| result["moreRemain"] == true);

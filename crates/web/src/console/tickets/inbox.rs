@@ -4,17 +4,17 @@ use askama::Template;
 use axum::extract::State;
 use desk::tickets::{Author, BotChat, ListTickets, Priority, READ, Status, Ticket, TicketItem, bot_chats};
 use engine::{Context, Engine, Paging, Query};
-use model::{Id, Result, Scope, Time};
+use model::{Id, Operation, Result, Scope, Time};
 use serde::Deserialize;
 use store::{
     Select,
     tickets::{Filter, Order},
 };
 
-use super::{SECTION, address};
+use super::SECTION;
 use crate::{
     access::Person,
-    console::Frame,
+    console::{Frame, forms::Here},
     page::{Page, Params, html},
 };
 
@@ -45,6 +45,8 @@ pub struct Asked {
 #[template(path = "tickets/inbox.html")]
 struct InboxPage {
     frame: Frame,
+    here: Here,
+    done: Option<Operation>,
     asked: Asked,
     /// None while searching, which looks through all tickets.
     view: Option<View>,
@@ -109,14 +111,12 @@ impl View {
     }
 }
 
-impl InboxPage {
-    fn link(&self, cursor: &str) -> String {
-        let Asked { q, tag, .. } = &self.asked;
-        address(SECTION, &[("view", self.view.map_or("", View::as_str)), ("q", q), ("tag", tag), ("cursor", cursor)])
-    }
-}
-
-pub async fn show(State(engine): State<Engine>, Person(caller): Person, Params(asked): Params<Asked>) -> Page {
+pub async fn show(
+    State(engine): State<Engine>,
+    Person(caller): Person,
+    here: Here,
+    Params(asked): Params<Asked>,
+) -> Page {
     caller.require(READ)?;
     let is_search = !(asked.q.trim().is_empty() && asked.tag.is_empty());
     let view = (!is_search).then(|| asked.view.unwrap_or(View::Open));
@@ -136,6 +136,6 @@ pub async fn show(State(engine): State<Engine>, Person(caller): Person, Params(a
         let shown = chats.into_iter().filter(|_| view == Some(View::Bot));
         let chats = shown.map(|chat| chat.said(cx).map(|said| (chat, said))).collect::<Result<_>>()?;
         let (frame, can_write) = (Frame::new(cx, SECTION)?, caller.can(Scope::TicketsWrite));
-        Ok(InboxPage { frame, asked, view, tabs, tickets, chats, seq, can_write })
+        Ok(InboxPage { frame, done: here.done(cx)?, here, asked, view, tabs, tickets, chats, seq, can_write })
     })?)
 }

@@ -16,11 +16,11 @@ use tokio::{
     time::{sleep, timeout},
 };
 
-use super::{ticket::bubble, ticket_id};
+use super::ticket::bubble;
 use crate::{
     access::{Browser, Person},
     customer::stream::{self, Feed, changed},
-    page::{Page, Params},
+    page::{Page, Params, addressed},
 };
 
 /// However busy the tenant, a stream reads no more often than this.
@@ -68,7 +68,7 @@ pub async fn ticket(
     caller.require(READ)?;
     // Colleagues' typing is not in the journal, so this listens to all of the tenant's news.
     let (signal, place) = (engine.watch(caller.tenant.id), stream::place(&headers, shown.after));
-    let ticket = Some(ticket_id(&id)?);
+    let ticket = Some(addressed(&id)?);
     Ok(stream::serve(Desk { engine, cookie, signal, place, ticket, revision: None, writers: None }))
 }
 
@@ -115,6 +115,6 @@ impl Feed for Desk {
 
 pub async fn writing(State(engine): State<Engine>, Person(caller): Person, Path(id): Path<String>) -> Page<StatusCode> {
     caller.require(WRITE)?;
-    presence::write_to(&engine, &caller, Some(ticket_id(&id)?)).await?;
+    presence::write_to(&engine, &caller, Some(addressed(&id)?)).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -32,15 +32,3 @@ pub fn routes() -> Router<Engine> {
         .route("/inbox/{id}/erase", get(erase::ask).post(erase::run))
         .route("/reports", get(reports::show))
 }
-
-/// A ticket's id from an address.
-fn ticket_id(digits: &str) -> model::Result<model::Id> {
-    digits.parse().map_err(|_| model::Error::not_found("There is no such ticket."))
-}
-
-/// An address with the parameters that have a value.
-fn address(path: &str, parameters: &[(&str, &str)]) -> String {
-    let given = parameters.iter().filter(|(_, value)| !value.is_empty());
-    let query = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish();
-    if query.is_empty() { path.to_owned() } else { format!("{path}?{query}") }
-}

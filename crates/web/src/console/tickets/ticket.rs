@@ -13,12 +13,12 @@ use model::{Caller, Error, Id, Scope, Stored};
 use serde::Deserialize;
 use store::Select;
 
-use super::{SECTION, address, ticket_id};
+use super::SECTION;
 use crate::{
     access::Person,
-    console::Frame,
+    console::{Frame, forms::Here},
     customer::{Bubble, Draft, SHOWN_AT_ONCE, attachment},
-    page::{Page, Params, html},
+    page::{Page, Params, addressed, html},
 };
 
 /// The saved replies that the composer offers.
@@ -58,8 +58,8 @@ impl TicketPage<'_> {
         !self.draft.get("internal").is_empty()
     }
 
-    fn tagged(&self, tag: &str) -> String {
-        address(SECTION, &[("tag", tag)])
+    fn tagged(&self, tag: &str) -> Here {
+        Here::at(SECTION).with("tag", tag)
     }
 }
 
@@ -79,7 +79,7 @@ pub async fn show(
     Path(id): Path<String>,
     Params(Asked { before }): Params<Asked>,
 ) -> Page {
-    render(&engine, &caller, ticket_id(&id)?, before, &Draft::default(), None)
+    render(&engine, &caller, addressed(&id)?, before, &Draft::default(), None)
 }
 
 pub(super) fn render(
@@ -126,7 +126,7 @@ pub async fn file(
     Path((id, post, place)): Path<(String, String, usize)>,
 ) -> Page {
     caller.require(READ)?;
-    let (id, post) = (ticket_id(&id)?, ticket_id(&post)?);
+    let (id, post) = (addressed(&id)?, addressed(&post)?);
     Ok(engine.read_slowly(&caller, |cx| {
         let (ticket, files) = match cx.find::<Note>(post)? {
             Some(Stored { value: note, .. }) => (note.ticket, note.files),

@@ -5,16 +5,17 @@ use axum::{
     response::{IntoResponse, Redirect},
 };
 use desk::tickets::{Author, Compose, Message, Status, TakeOver, Ticket, UpdateTicket, WRITE, presence, send};
-use engine::{Action, Engine};
+use engine::{Action, Engine, counted};
 use model::{Caller, Error, Id, Result};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::{SECTION, inbox::View, ticket, ticket_id};
+use super::{SECTION, ticket};
 use crate::{
     access::Person,
+    console::forms::{Here, Write},
     customer::Draft,
-    page::{Form, Page},
+    page::{Form, Page, addressed},
 };
 
 pub async fn compose(
@@ -24,7 +25,7 @@ pub async fn compose(
     draft: Draft,
 ) -> Page {
     caller.require(WRITE)?;
-    let (id, internal) = (ticket_id(&id)?, !draft.get("internal").is_empty());
+    let (id, internal) = (addressed(&id)?, !draft.get("internal").is_empty());
     let outcome = async {
         if !internal {
             require_seen(&engine, &caller, id, draft.get("seen"))?;
@@ -57,7 +58,7 @@ pub async fn triage(
     draft: Draft,
 ) -> Page {
     caller.require(WRITE)?;
-    let id = ticket_id(&id)?;
+    let id = addressed(&id)?;
     let outcome = async {
         let body = changes(&engine, &caller, id, &draft)?;
         if !body.is_empty() {
@@ -93,18 +94,23 @@ pub struct Ticked {
     id: Vec<Id>,
     /// Without one, the tickets are assigned to the caller.
     status: Option<Status>,
-    view: Option<View>,
 }
 
-pub async fn triage_many(State(engine): State<Engine>, Person(caller): Person, Form(form): Form<Ticked>) -> Page {
+pub async fn triage_many(
+    State(engine): State<Engine>,
+    Person(caller): Person,
+    here: Here,
+    Form(form): Form<Ticked>,
+) -> Page {
     caller.require(WRITE)?;
+    if form.id.is_empty() {
+        return Ok(here.go());
+    }
     let body = json!({ "status": form.status, "assigneeId": caller.account().filter(|_| form.status.is_none()) });
     let step = |id| json!({ "tool": UpdateTicket::TOOL.name, "arguments": { "id": id, "body": body } });
-    if !form.id.is_empty() {
-        let batch = json!({ "title": "Triage from the inbox", "steps": form.id.iter().map(step).collect::<Value>() });
-        engine.write(&caller, "mcp_batch", &form.request_id, batch).await?;
-    }
-    Ok(Redirect::to(&super::address(SECTION, &[("view", form.view.map_or("", View::as_str))])).into_response())
+    let title = format!("Triage {}", counted(form.id.len(), "ticket"));
+    let batch = json!({ "title": title, "steps": form.id.iter().map(step).collect::<Value>() });
+    Write::new("mcp_batch", &form.request_id, batch).send_from(here, &engine, &caller).await
 }
 
 #[derive(Deserialize)]
