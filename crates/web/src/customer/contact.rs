@@ -7,7 +7,7 @@ use engine::Engine;
 use model::Error;
 use serde_json::json;
 
-use super::{Draft, count, uploads};
+use super::{Draft, uploads};
 use crate::{
     access::ClientAddress,
     help::Site,
@@ -33,10 +33,10 @@ pub async fn send(State(engine): State<Engine>, site: Site, client: ClientAddres
             "email": auth::mail::address(draft.get("email"))?,
             "subject": draft.get("subject"),
             "text": draft.get("message"),
-            "files": uploads(&engine, &site, &client, &draft)?,
+            "files": uploads( &site, &client, &draft)?,
             "locale": site.locale,
         });
-        count(&engine, OPENING, &site, &client)?;
+        site.limit(OPENING, client.0)?;
         let id = tickets::open(&engine, &site.caller, draft.key()?, arguments).await?;
         Ok(Redirect::to(&site.link(&engine.read(&site.caller, |cx| Ok(link::path(cx, id)))?)))
     };

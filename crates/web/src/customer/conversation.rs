@@ -4,7 +4,7 @@ use askama::Template;
 use auth::limits::{self, Limit};
 use axum::{
     extract::{FromRequestParts, Path, State},
-    http::{HeaderValue, header, request::Parts},
+    http::{HeaderValue, request::Parts},
     response::{IntoResponse, Redirect, Response},
 };
 use desk::{
@@ -25,9 +25,6 @@ use crate::{
 
 /// For each ticket.
 const WRITES: Limit = Limit::per_minute("messages", 60);
-/// The origins that may show the widget follow.
-const FRAMED_POLICY: &str =
-    "default-src 'self'; style-src-attr 'unsafe-inline'; object-src 'none'; base-uri 'none'; frame-ancestors 'self'";
 
 model::words! {
     pub enum Theme {
@@ -166,9 +163,7 @@ impl Visit {
         })?;
         let mut page = if self.asked.framed.is_some() {
             let theme = self.asked.theme.as_deref().and_then(|theme| theme.parse().ok());
-            let origins = site.settings().widget_origins.join(" ");
-            let policy = format!("{FRAMED_POLICY} {origins}");
-            ([(header::CONTENT_SECURITY_POLICY, policy)], html(&FramedPage { site, theme, chat })?).into_response()
+            site.frameable(html(&FramedPage { site, theme, chat })?)
         } else {
             html(&WholePage { site, chat })?
         };
@@ -181,7 +176,7 @@ impl Visit {
         limits::check(engine, WRITES, (visitor.tenant.id, id))?;
         match self.place.form.as_deref() {
             None => {
-                let files = uploads(engine, &self.site, client, draft)?;
+                let files = uploads(&self.site, client, draft)?;
                 send::<Write>(engine, visitor, key, json!({ "id": id, "text": draft.get("message"), "files": files }))
                     .await
             }

@@ -10,7 +10,6 @@ use tokio::sync::watch::Receiver;
 use super::{
     SHOWN_AT_ONCE,
     conversation::{Reading, Visit},
-    count,
     stream::{self, Feed, changed},
 };
 use crate::{access::ClientAddress, page::Page};
@@ -28,7 +27,7 @@ struct Chat {
 }
 
 pub async fn events(State(engine): State<Engine>, visit: Visit, client: ClientAddress, headers: HeaderMap) -> Page {
-    count(&engine, STREAMS, &visit.site, &client)?;
+    visit.site.limit(STREAMS, client.0)?;
     let (tenant, ticket) = (visit.site.caller.tenant.id, visit.ticket.id);
     let (signal, last) = (live::watch(&engine, tenant, Some(ticket))?, Id(stream::place(&headers, visit.asked.after)));
     Ok(stream::serve(Chat { engine, tenant, ticket, reading: visit.reading(), signal, last, solved: None }))

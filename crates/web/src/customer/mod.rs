@@ -7,7 +7,7 @@ mod draft;
 mod live;
 pub mod stream;
 
-use auth::limits::{self, Limit};
+use auth::limits::Limit;
 use axum::{
     Router,
     response::Response,
@@ -40,16 +40,11 @@ pub fn attachment(cx: &Context<'_>, post: Id, file: Option<&Attachment>, place: 
     Ok(crate::console::file_response(name, cx.attachment(post, place)?.ok_or_else(missing)?))
 }
 
-/// Counts one use by this client at this tenant.
-fn count(engine: &Engine, limit: Limit, site: &Site, client: &ClientAddress) -> Result<()> {
-    limits::check(engine, limit, (site.caller.tenant.id, limits::network(client.0)))
-}
-
 /// A customer's files, unless they are too many or too large, or come too often.
-fn uploads<'a>(engine: &Engine, site: &Site, client: &ClientAddress, draft: &'a Draft) -> Result<&'a [Upload]> {
+fn uploads<'a>(site: &Site, client: &ClientAddress, draft: &'a Draft) -> Result<&'a [Upload]> {
     let files = draft.files()?;
     if !files.is_empty() {
-        count(engine, UPLOADS, site, client)?;
+        site.limit(UPLOADS, client.0)?;
     }
     Ok(files)
 }

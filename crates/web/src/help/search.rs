@@ -1,7 +1,7 @@
 //! The search page, and the suggestions that appear while typing.
 
 use askama::Template;
-use auth::limits::{self, Limit};
+use auth::limits::Limit;
 use axum::{
     extract::FromRequestParts,
     http::request::Parts,
@@ -42,7 +42,7 @@ struct Found {
 }
 
 pub async fn page(engine: &Engine, site: &Site, parts: &mut Parts) -> Result<Response> {
-    let query = admit(engine, parts, SEARCHES).await?;
+    let query = admit(engine, site, parts, SEARCHES).await?;
     let results = find(engine, site, &query, RESULTS, true)?;
     if results.is_empty() && !query.is_empty() {
         desk::answers::note_empty_search(engine, &site.caller, &query, Some(&site.locale));
@@ -51,14 +51,14 @@ pub async fn page(engine: &Engine, site: &Site, parts: &mut Parts) -> Result<Res
 }
 
 pub async fn suggestions(engine: &Engine, site: &Site, parts: &mut Parts) -> Result<Response> {
-    let query = admit(engine, parts, KEYSTROKES).await?;
+    let query = admit(engine, site, parts, KEYSTROKES).await?;
     html(&Suggestions { results: find(engine, site, &query, SUGGESTIONS, false)? })
 }
 
 /// Counts the request against a limit, and reads its query. Any bytes are one.
-async fn admit(engine: &Engine, parts: &mut Parts, limit: Limit) -> Result<String> {
+async fn admit(engine: &Engine, site: &Site, parts: &mut Parts, limit: Limit) -> Result<String> {
     let ClientAddress(client) = ClientAddress::from_request_parts(parts, engine).await.map_err(|problem| problem.0)?;
-    limits::check(engine, limit, limits::network(client))?;
+    site.limit(limit, client)?;
     let mut pairs = url::form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes());
     Ok(pairs.find(|(name, _)| name == "q").map(|(_, query)| query.trim().to_owned()).unwrap_or_default())
 }

@@ -1,19 +1,20 @@
 //! One visit to one help centre: whose it is, where it is reached, and in which language.
 
-use std::sync::Arc;
+use std::{net::IpAddr, sync::Arc};
 
 use askama::Template;
+use auth::limits::{self, Limit};
 use axum::{
     extract::FromRequestParts,
     http::{HeaderMap, Uri, header, request::Parts},
-    response::{Html, Response},
+    response::{Html, IntoResponse, Response},
 };
 use desk::{
     help::{Centre, Shown, Topic, Words, languages, words},
     knowledge::{address, markdown},
 };
 use engine::Engine;
-use model::{Caller, Code, Error, Id, Locale, Settings};
+use model::{Caller, Code, Error, Id, Locale, Result, Settings};
 
 use super::{
     domain::OwnDomain,
@@ -106,6 +107,21 @@ impl Site {
         let Some(origin) = headers.get(header::ORIGIN) else { return true };
         let host = origin.to_str().ok().and_then(|origin| origin.split_once("://")).map(|(_, host)| host);
         origin == self.engine.public_url() || host.zip(headers.get(header::HOST)).is_some_and(|(host, own)| own == host)
+    }
+
+    /// Counts one use from this address, against this tenant's allowance alone.
+    pub fn limit(&self, limit: Limit, client: IpAddr) -> Result<()> {
+        limits::check(&self.engine, limit, (self.caller.tenant.id, limits::network(client)))
+    }
+
+    /// Lets the sites that may show the widget put this page in a frame.
+    pub fn frameable(&self, page: Response) -> Response {
+        let policy = format!(
+            "default-src 'self'; img-src 'self' data: https:; style-src-attr 'unsafe-inline'; object-src 'none'; \
+             base-uri 'none'; frame-ancestors 'self' {}",
+            self.settings().widget_origins.join(" ")
+        );
+        ([(header::CONTENT_SECURITY_POLICY, policy)], page).into_response()
     }
 
     /// An error as a page in the tenant's frame.

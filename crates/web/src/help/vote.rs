@@ -39,12 +39,11 @@ pub async fn cast(
         if !site.is_same_origin(&headers) {
             return Err(Error::forbidden("This form was sent from another site."));
         }
-        let network = limits::network(client);
-        limits::check(&engine, POSTS, network)?;
+        site.limit(POSTS, client)?;
         engine.read(&site.caller, |cx| Shown::find(cx, id, None))?.ok_or_else(nothing_here)?;
+        let voter = (site.caller.tenant.id, id, limits::network(client), vote.helpful.is_some());
         // A repeated vote is thanked for, and not counted.
-        if limits::check(&engine, ON_ONE_ARTICLE, (site.caller.tenant.id, id, network, vote.helpful.is_some())).is_ok()
-        {
+        if limits::check(&engine, ON_ONE_ARTICLE, voter).is_ok() {
             if let Some(helpful) = vote.helpful {
                 help::vote(&engine, &site.caller, id, helpful).await?;
             }

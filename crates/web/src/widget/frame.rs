@@ -64,14 +64,8 @@ pub async fn page(visit: Visit, Params(Look { theme }): Params<Look>) -> Page {
     })?;
     let announcements =
         news.iter().map(|it| (it.title.clone(), markdown::render(&it.text, site.markdown()).html)).collect();
-    let page =
-        html(&FramePage { visit: &visit, theme: &theme, announcements, popular, longest_question: LONGEST_QUESTION })?;
-    let policy = format!(
-        "default-src 'self'; img-src 'self' data: https:; style-src-attr 'unsafe-inline'; object-src 'none'; \
-         base-uri 'none'; frame-ancestors 'self' {}",
-        site.settings().widget_origins.join(" ")
-    );
-    Ok(([(header::CONTENT_SECURITY_POLICY, policy)], page).into_response())
+    let page = FramePage { visit: &visit, theme: &theme, announcements, popular, longest_question: LONGEST_QUESTION };
+    Ok(site.frameable(html(&page)?))
 }
 
 #[derive(Template)]

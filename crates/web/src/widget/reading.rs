@@ -18,7 +18,7 @@ use crate::page::render;
 
 const HITS_SHOWN: usize = 6;
 /// A submitted search runs the model and may be recorded, unlike a suggestion.
-const SEARCHES: Limit = Limit::per_minute("searches", 60);
+const SEARCHES: Limit = Limit::per_minute("searches in the widget", 60);
 
 #[derive(Deserialize)]
 pub struct Search {

@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use auth::limits::{self, Limit};
+use auth::limits::Limit;
 use axum::{
     Json,
     extract::FromRequestParts,
@@ -27,7 +27,7 @@ pub struct Visit {
     pub locale: Locale,
     pub words: &'static Words,
     pub own: &'static Phrases,
-    network: IpAddr,
+    client: IpAddr,
 }
 
 impl FromRequestParts<Engine> for Visit {
@@ -35,21 +35,20 @@ impl FromRequestParts<Engine> for Visit {
 
     async fn from_request_parts(parts: &mut Parts, engine: &Engine) -> Result<Self, Refusal> {
         let site = Site::from_request_parts(parts, engine).await?;
-        let ClientAddress(address) = ClientAddress::from_request_parts(parts, engine).await?;
+        let ClientAddress(client) = ClientAddress::from_request_parts(parts, engine).await?;
         let mut query = url::form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes());
         let asked = query.find(|(name, _)| name == "locale").and_then(|(_, tag)| tag.parse().ok());
         let locale = asked.unwrap_or_else(|| site.locale.clone());
-        let (words, own, network) = (words(&locale), phrases(&locale), limits::network(address));
-        let visit = Self { engine: engine.clone(), site, locale, words, own, network };
+        let (words, own) = (words(&locale), phrases(&locale));
+        let visit = Self { engine: engine.clone(), site, locale, words, own, client };
         visit.limit(REQUESTS)?;
         Ok(visit)
     }
 }
 
 impl Visit {
-    /// Counts one use by this network address, on this tenant alone.
     pub fn limit(&self, limit: Limit) -> Result<()> {
-        limits::check(&self.engine, limit, (self.site.caller.tenant.id, self.network))
+        self.site.limit(limit, self.client)
     }
 
     pub fn read<T>(&self, read: impl FnOnce(&Context<'_>) -> Result<T>) -> Result<T> {

@@ -156,3 +156,17 @@ async fn programs_get_markdown_with_full_addresses() {
         ["/", "/categories/2-general", &format!("/articles/{id}-a-b-c")].map(|path| format!("{base}{path}"))
     );
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_network_that_is_refused_by_one_help_centre_can_still_attemptanother() {
+    let desk = Desk::new();
+    let mut reader = Browser::new(&desk.engine);
+    for admin in [desk.tenant().await, desk.tenant().await] {
+        let article = format!("{}/articles/{}", root(&admin), publish(&admin, "Refunds", "").await);
+        for attempt in 1..=121 {
+            let searched = reader.get(&format!("{}/search", root(&admin))).await;
+            let voted = reader.post(&article, &[("helpful", "true")]).await;
+            assert_eq!([searched.status, voted.status], if attempt <= 120 { [200, 303] } else { [429, 429] });
+        }
+    }
+}
