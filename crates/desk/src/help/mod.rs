@@ -12,7 +12,7 @@ use model::{Caller, Error, Id, Locale, Result, Stored};
 pub use shown::{Shown, is_shown};
 pub use store::help::Edition;
 use store::{Select, Writer};
-pub use words::{Words, words};
+pub use words::{Words, language_of_words, words};
 
 use crate::entries::Announcement;
 

@@ -38,7 +38,8 @@ pub async fn send(State(engine): State<Engine>, site: Site, client: ClientAddres
         });
         site.limit(OPENING, client.0)?;
         let id = tickets::open(&engine, &site.caller, draft.key()?, arguments).await?;
-        Ok(Redirect::to(&site.link(&engine.read(&site.caller, |cx| Ok(link::path(cx, id)))?)))
+        let path = engine.read(&site.caller, |cx| Ok(link::path(cx, id)))?;
+        Ok(Redirect::to(&format!("{}{path}", site.root)))
     };
     let request_id = engine.new_request_id();
     draft.answer(outcome.await, |error| {

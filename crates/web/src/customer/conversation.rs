@@ -64,15 +64,16 @@ impl FromRequestParts<Engine> for Visit {
     type Rejection = Response;
 
     async fn from_request_parts(parts: &mut Parts, engine: &Engine) -> Result<Self, Response> {
-        let site = Site::from_request_parts(parts, engine).await.map_err(IntoResponse::into_response)?;
+        let mut site = Site::from_request_parts(parts, engine).await.map_err(IntoResponse::into_response)?;
         let Path::<Place>(place) =
             Path::from_request_parts(parts, engine).await.map_err(IntoResponse::into_response)?;
         let Params::<Asked>(asked) =
             Params::from_request_parts(parts, engine).await.map_err(IntoResponse::into_response)?;
         let ticket =
             engine.read(&site.caller, |cx| link::follow(cx, &place.key)).map_err(|error| site.problem(&error))?;
+        site.speak_to(&ticket.locale);
         let given = url::form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes());
-        let kept = given.filter(|(name, _)| ["framed", "theme", "locale"].contains(&name.as_ref()));
+        let kept = given.filter(|(name, _)| ["framed", "theme"].contains(&name.as_ref()));
         let query = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(kept).finish();
         Ok(Self { site, ticket, asked, place, query })
     }
@@ -129,18 +130,17 @@ struct FramedPage<'a> {
 
 impl Visit {
     pub fn reading(&self) -> Reading {
-        let page = format!("{}/tickets/{}", self.site.root, self.place.key);
-        Reading { words: self.site.words, team: self.site.settings().name.clone(), page }
+        Reading { words: self.site.words, team: self.site.settings().name.clone(), page: self.unframed() }
     }
 
     /// An address at or below the page's own.
     fn link(&self, below: &str) -> String {
         let mark = if self.query.is_empty() { "" } else { "?" };
-        format!("{}/tickets/{}{below}{mark}{}", self.site.root, self.place.key, self.query)
+        format!("{}{below}{mark}{}", self.unframed(), self.query)
     }
 
     fn unframed(&self) -> String {
-        self.site.link(&format!("/tickets/{}", self.place.key))
+        format!("{}/tickets/{}", self.site.root, self.place.key)
     }
 
     fn render(&self, engine: &Engine, draft: &Draft, error: Option<&Error>) -> Page {

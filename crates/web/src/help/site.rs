@@ -10,7 +10,7 @@ use axum::{
     response::{Html, IntoResponse, Response},
 };
 use desk::{
-    help::{Centre, Shown, Topic, Words, languages, words},
+    help::{Centre, Shown, Topic, Words, language_of_words, languages, words},
     knowledge::{address, markdown},
 };
 use engine::Engine;
@@ -94,6 +94,12 @@ impl Site {
     /// What goes in front of `/`, `/search` and the like, in the reader's language.
     pub fn local_root(&self) -> String {
         self.in_language(&self.root, &self.locale)
+    }
+
+    /// For a page that holds no article, and so can be in a language in which the tenant has none.
+    pub fn speak_to(&mut self, reader: &Locale) {
+        let offered = languages::nearest(reader, &self.centre.languages, |locale| *locale).cloned();
+        self.speak(offered.unwrap_or_else(|| language_of_words(reader)));
     }
 
     /// For published Markdown shown here.

@@ -149,3 +149,18 @@ async fn an_agent_takes_over_from_the_bot_once() {
     let again = tickets::send::<TakeOver>(&user.engine, &user.person, "b", taking).await;
     assert_eq!(again.unwrap_err().code, Code::Conflict);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_private_page_is_in_the_language_that_the_customer_used() {
+    let desk = Desk::new();
+    let user = desk.tenant().await;
+    for (locale, shown) in [("ar-EG", "ar"), ("zh-TW", "zh-Hant"), ("en-GB", "en"), ("fi", "en")] {
+        let id = open(&user, json!({ "locale": locale })).await;
+        let path = user.engine.read(&user.visitor(), |cx| Ok(link::path(cx, id))).unwrap();
+        for query in ["", "?framed=1"] {
+            let page = Browser::new(&desk.engine).get(&format!("/help/{}{path}{query}", user.person.tenant.slug)).await;
+            assert_eq!(page.between("<html lang=\"", "\""), [shown]);
+            assert!(page.text.contains(&desk::help::words(&locale.parse().unwrap()).your_request));
+        }
+    }
+}

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use store::auth::Mail;
 
 use crate::{
-    access::http::{email, give_password},
+    access::http::{Browser, email, give_password},
     support::{Desk, User},
 };
 

@@ -116,7 +116,7 @@ async fn one_inbox_page_triages_several_selections_and_each_can_be_undone() {
     let desk = Desk::new();
     let user = desk.tenant().await;
     let ids = [open(&user, json!({})).await, open(&user, json!({})).await];
-    let mut browser = crate::access::http::Browser::of(&user).await;
+    let mut browser = Browser::of(&user).await;
     let form = browser.get("/inbox?q=parcel").await.value_of("request_id");
 
     for id in ids.map(|id| id.to_string()) {

@@ -82,8 +82,17 @@ fn parse(file: &str) -> Words {
 }
 
 pub fn words(locale: &Locale) -> &'static Words {
+    &nearest(locale).1
+}
+
+/// The language that [`words`] answers in.
+pub fn language_of_words(locale: &Locale) -> Locale {
+    nearest(locale).0.parse().unwrap_or_default()
+}
+
+fn nearest(locale: &Locale) -> &'static (&'static str, LazyLock<Words>) {
     let wanted = if is_traditional_chinese(locale) { "zh-Hant" } else { locale.language() };
-    &LANGUAGES.iter().find(|(tag, _)| *tag == wanted).unwrap_or(&LANGUAGES[0]).1
+    LANGUAGES.iter().find(|(tag, _)| *tag == wanted).unwrap_or(&LANGUAGES[0])
 }
 
 #[cfg(test)]
