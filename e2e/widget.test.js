@@ -74,6 +74,16 @@ async function handOver(widget, text) {
   await widget.frameLocator("#ticket").getByText(text).last().waitFor();
 }
 
+/** What a site's server does, with the secret that an admin copies from the console. */
+async function signVisitor(person) {
+  await person.goto(`${site.url}/widget`);
+  await person.getByText("Show the signing secret").click();
+  const secret = await person.locator("[data-secret]").innerText();
+  const claims = { sub: "customer-7", email: "noor@example.com", exp: Math.floor(Date.now() / 1000) + 600 };
+  const signed = [{ alg: "HS256", typ: "JWT" }, claims].map((part) => Buffer.from(JSON.stringify(part)).toString("base64url")).join(".");
+  return { claims, token: `${signed}.${createHmac("sha256", secret).update(signed).digest("base64url")}` };
+}
+
 test("a declined question becomes a gap, an approved article closes it, and the visitor is answered", async (t) => {
   const { slug, assistant, publish } = await tenantWithWidget(t);
   await publish();
@@ -152,13 +162,8 @@ test("it speaks the site's language, opens from the site's button, and stays off
 
 test("a signed visitor reaches a person with the conversation, sees the reply live, and signs out", async (t) => {
   const { slug, assistant, person, approved } = await tenantWithWidget(t);
-  await person.goto(`${site.url}/widget`);
-  await person.getByText("Show the signing secret").click();
+  const { claims, token } = await signVisitor(person);
   await assertAccessible(person);
-  const secret = await person.locator("[data-secret]").innerText();
-  const claims = { sub: "customer-7", email: "noor@example.com", exp: Math.floor(Date.now() / 1000) + 600 };
-  const signed = [{ alg: "HS256", typ: "JWT" }, claims].map((part) => Buffer.from(JSON.stringify(part)).toString("base64url")).join(".");
-  const token = `${signed}.${createHmac("sha256", secret).update(signed).digest("base64url")}`;
   const newestTicket = async () => assistant.call("ticket_get", { id: (await assistant.call("ticket_list")).items[0].id });
 
   const page = await visit(t, { key: slug, "visitor-token": token });
@@ -183,6 +188,29 @@ test("a signed visitor reaches a person with the conversation, sees the reply li
   await handOver(widget, "Asking with an old token.");
   const later = await newestTicket();
   assert.deepEqual([later.messages[0].text, later.verifiedCustomer], ["Asking with an old token.", undefined]);
+});
+
+test("a signed visitor's chat is verified after an agent takes it over, whether the visitor waits or writes on", async (t) => {
+  const { slug, assistant, person } = await tenantWithWidget(t);
+  const { claims, token } = await signVisitor(person);
+  for (const writesOn of [false, true]) {
+    const page = await visit(t, { key: slug, "visitor-token": token });
+    if (writesOn) await page.route("**/widget/taken-over?*", (route) => route.abort());
+    const widget = await openWidget(page);
+    await ask(widget, "Where is parcel 4411?");
+    await person.goto(`${site.url}/inbox?view=bot`);
+    await press(person, "Take over");
+
+    if (writesOn) {
+      await widget.locator("#question").fill("Hello?");
+      await widget.locator("#question").press("Enter");
+    }
+    await widget.frameLocator("#ticket").getByText("Where is parcel 4411?").waitFor();
+
+    const [{ id }] = (await assistant.call("ticket_list")).items;
+    const ticket = await assistant.call("ticket_get", { id });
+    assert.deepEqual([ticket.verifiedCustomer, ticket.messages.length], [claims.sub, writesOn ? 2 : 1]);
+  }
 });
 
 test("too many questions are refused with the text kept, and only on that tenant", async (t) => {

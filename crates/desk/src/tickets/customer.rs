@@ -39,15 +39,15 @@ impl Action for Open {
 
     fn run(self, tx: &mut Tx<'_>) -> Result<Done> {
         let carried = self.conversation.map(|id| handover::ticket_of(tx, id)).transpose()?.flatten();
-        let ticket = match carried {
-            Some(ticket) => self.join(&ticket, tx)?,
+        let (verb, ticket) = match carried {
+            Some(ticket) => ("Continue", self.join(&ticket, tx)?),
             None => {
                 let ticket = self.create(tx)?;
                 mail::to_team("New ticket", &ticket, tx)?;
-                ticket
+                ("Open", ticket)
             }
         };
-        Done::new(format!("Open the ticket {}", quoted(&ticket.subject)), json!({ "id": ticket.id }))
+        Done::new(format!("{verb} the ticket {}", quoted(&ticket.subject)), json!({ "id": ticket.id }))
     }
 }
 
@@ -56,10 +56,14 @@ impl Open {
         Self { conversation: Some(conversation), locale, ..Self::default() }
     }
 
+    fn says_something(&self) -> bool {
+        self.text.iter().any(|text| !text.trim().is_empty()) || self.files.iter().any(|files| !files.is_empty())
+    }
+
     pub(super) fn create(self, tx: &mut Tx<'_>) -> Result<Stored<Ticket>> {
         let turns = self.conversation.map_or(Ok(Vec::new()), |id| answers::conversation(tx, id))?;
+        let has_more = turns.is_empty() || self.says_something();
         let (text, files) = (self.text.unwrap_or_default(), self.files.unwrap_or_default());
-        let has_more = turns.is_empty() || !text.trim().is_empty() || !files.is_empty();
         let text = has_more.then(|| typed(&text, &files)).transpose().map_err(|error| error.at("text"))?;
         let subject = self.subject.unwrap_or_default();
         if subject.chars().count() > LONGEST_SUBJECT {
@@ -93,8 +97,8 @@ impl Open {
         if let Some(email) = address(self.email.as_deref())?.filter(|_| old.email.is_none()) {
             LeaveAddress { id: old.id, email }.run(tx)?;
         }
-        if let Some(text) = self.text.filter(|text| !text.trim().is_empty()) {
-            Write { id: old.id, text, files: self.files }.run(tx)?;
+        if self.says_something() {
+            Write { id: old.id, text: self.text.unwrap_or_default(), files: self.files }.run(tx)?;
         }
         tx.concern(old.id);
         let now = tx.get::<Ticket>(old.id)?;

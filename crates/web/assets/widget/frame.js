@@ -91,7 +91,7 @@ async function ask(text) {
   thread.append(said);
   go("thread");
   try {
-    const answer = await send("ask", { key, conversation, question: text });
+    const answer = await send("ask", { key, conversation, question: text, token: site.token });
     if (answer.ticket) return handedOver(answer.ticket);
     thread.insertAdjacentHTML("beforeend", answer.html);
     remember(Object.assign(memory, { conversation: answer.conversation }));
@@ -209,6 +209,6 @@ parent.postMessage("ready", "*");
 setInterval(async () => {
   const { conversation } = memory;
   if (!site.open || document.hidden || !conversation || document.body.dataset.screen !== "thread") return;
-  const { ticket } = await send("taken-over", { conversation }).catch(() => ({}));
+  const { ticket } = await send("taken-over", { key, conversation, token: site.token }).catch(() => ({}));
   if (ticket && conversation === memory.conversation && !question.value) handedOver(ticket);
 }, TAKE_OVER_CHECK);

@@ -1,15 +1,12 @@
 //! A conversation with the bot, and its hand-over to a person.
 
 use askama::Template;
-use auth::{
-    limits::Limit,
-    visitor::{self, Identity},
-};
+use auth::{limits::Limit, visitor};
 use axum::Json;
 use desk::{
     answers::{self, Asked, Conversation, Source, Stage},
     team::widget_secret,
-    tickets,
+    tickets::{self, Ticket},
 };
 use model::{Error, Id, Result};
 use serde::Deserialize;
@@ -28,6 +25,7 @@ pub struct Ask {
     key: String,
     conversation: Option<Conversation>,
     question: String,
+    token: Option<String>,
 }
 
 #[derive(Template)]
@@ -72,11 +70,12 @@ impl<'a> Turn<'a> {
     }
 }
 
-pub async fn ask(visit: Visit, Json(Ask { key, conversation, question }): Json<Ask>) -> Reply {
+pub async fn ask(visit: Visit, Json(Ask { key, conversation, question, token }): Json<Ask>) -> Reply {
     visit.limit(QUESTIONS)?;
     // An agent may have taken over since the widget last looked. The question is then for them.
     if ticket_of(&visit, conversation)?.is_some() {
-        return open_ticket(&visit, &key, json!({ "conversation": conversation, "text": question })).await;
+        let arguments = json!({ "conversation": conversation, "text": question, "customer": verified(&visit, token)? });
+        return open_ticket(&visit, &key, arguments).await;
     }
     let asked = answers::ask(&visit.engine, &visit.site.caller, conversation, &question, Some(&visit.locale)).await?;
     let Asked { conversation, turn, reply } = asked;
@@ -116,26 +115,23 @@ pub struct HandOver {
     token: Option<String>,
 }
 
-/// A token that has expired since the page loaded must not keep anybody from help, so its bearer is anonymous.
 pub async fn hand_over(
     visit: Visit,
     Json(HandOver { key, conversation, email, text, token }): Json<HandOver>,
 ) -> Reply {
     visit.limit(tickets::OPENING)?;
-    let secret = visit.engine.read(&visit.site.caller, widget_secret)?;
-    let verified = token.and_then(|token| visitor::verify(&token, &secret, visit.engine.now()).ok());
-    let customer = verified.map(|Identity { id, .. }| id);
+    let customer = verified(&visit, token)?;
     let arguments = json!({ "conversation": conversation, "email": email, "text": text, "customer": customer, "locale": visit.locale });
     open_ticket(&visit, &key, arguments).await
 }
 
 #[derive(Deserialize)]
-pub struct Watched {
+pub struct Earlier {
     conversation: Conversation,
 }
 
 /// The turns so far, for a visitor who has moved to another page.
-pub async fn history(visit: Visit, Json(Watched { conversation }): Json<Watched>) -> Reply {
+pub async fn history(visit: Visit, Json(Earlier { conversation }): Json<Earlier>) -> Reply {
     let html: String = visit.read(|cx| {
         let show = |turn: answers::Turn| {
             let shown = Turn::new(&visit, turn.reply(cx)?);
@@ -146,8 +142,31 @@ pub async fn history(visit: Visit, Json(Watched { conversation }): Json<Watched>
     Ok(Json(json!({ "html": html })))
 }
 
-pub async fn taken_over(visit: Visit, Json(Watched { conversation }): Json<Watched>) -> Reply {
-    ticket_of(&visit, Some(conversation))?.map_or(Ok(Json(json!({}))), |id| private_page(&visit, id))
+#[derive(Deserialize)]
+pub struct Watched {
+    key: String,
+    conversation: Conversation,
+    token: Option<String>,
+}
+
+/// The bot's turns name nobody, so a ticket that an agent has made of them learns only here whose it is.
+pub async fn taken_over(visit: Visit, Json(Watched { key, conversation, token }): Json<Watched>) -> Reply {
+    let Some(ticket) = ticket_of(&visit, Some(conversation))? else { return Ok(Json(json!({}))) };
+    let is_anonymous = visit.engine.read(&visit.site.caller, |cx| cx.get::<Ticket>(ticket))?.customer.is_none();
+    match verified(&visit, token)?.filter(|_| is_anonymous) {
+        Some(customer) => {
+            open_ticket(&visit, &key, json!({ "conversation": conversation, "customer": customer })).await
+        }
+        None => private_page(&visit, ticket),
+    }
+}
+
+/// The site's id for the visitor. A token that has expired since the page loaded must not keep anybody from help, so
+/// its bearer is anonymous.
+fn verified(visit: &Visit, token: Option<String>) -> Result<Option<String>> {
+    let Some(token) = token else { return Ok(None) };
+    let secret = visit.engine.read(&visit.site.caller, widget_secret)?;
+    Ok(visitor::verify(&token, &secret, visit.engine.now()).ok().map(|identity| identity.id))
 }
 
 fn ticket_of(visit: &Visit, conversation: Option<Conversation>) -> Result<Option<Id>> {

@@ -133,6 +133,10 @@ async fn the_bots_conversation_is_carried_over_into_one_ticket() {
     assert_eq!([&ticket["messages"][1]["author"], &ticket["messages"][1]["text"]], ["bot", "Thirty days."]);
     assert_eq!(seen_by_customer(&user, id)[2..], ["Do you sell zebras?", "Thanks", "Hello?"]);
     assert!(!ticket.to_string().contains(&conversation.to_string()));
+
+    let only_a_file = json!({ "conversation": conversation, "files": [Upload::new("zebra.txt", b"stripes")] });
+    assert_eq!(as_customer::<Open>(&user, only_a_file).await, Ok(id));
+    assert_eq!(get(&user, id).await["messages"][5]["files"][0]["name"], "zebra.txt");
 }
 
 #[tokio::test(flavor = "multi_thread")]
