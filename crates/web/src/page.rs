@@ -30,6 +30,29 @@ pub fn html_refusing(error: &Error, template: &impl Template) -> Page {
     Ok(api::refuse(error, html(template)?))
 }
 
+/// An error as a form shows it. The engine words it for a program, with an argument's path and advice on retries.
+pub fn reworded(error: Error) -> Error {
+    let field = error.field.as_deref().unwrap_or_default();
+    let message = match error.message.strip_prefix(field).and_then(|rest| rest.strip_prefix(": ")) {
+        _ if error.code == Code::Unavailable => "The server could not do this just now. Try again in a moment.".into(),
+        Some(fault) => format!("Check the {}. {fault}", label(field)),
+        None => return error,
+    };
+    Error { message, ..error }
+}
+
+/// `body.widgetOrigins[2]` as "widget origins".
+fn label(field: &str) -> String {
+    let name = field.trim_start_matches("body.").split(['.', '[']).next().unwrap_or_default();
+    match name {
+        "locale" => "language".to_owned(),
+        "names" => "name in another language".to_owned(),
+        _ => {
+            name.chars().flat_map(|it| it.is_uppercase().then_some(' ').into_iter().chain(it.to_lowercase())).collect()
+        }
+    }
+}
+
 /// An error, shown as a page that says what to do.
 pub struct Problem(pub Error);
 
@@ -48,7 +71,7 @@ impl From<Error> for Problem {
 
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
-        let Self(error) = self;
+        let error = reworded(self.0);
         error.log();
         let (heading, message) = match error.code {
             Code::NotFound => {

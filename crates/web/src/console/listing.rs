@@ -9,14 +9,14 @@ const PAGE_SIZE: usize = 50;
 #[serde(default)]
 pub struct Listing {
     q: String,
-    skip: usize,
+    after: usize,
 }
 
 pub struct Listed<T> {
     pub q: String,
     pub items: Vec<T>,
     pub total: usize,
-    /// The `skip` of the next page.
+    /// The `after` of the next page.
     pub next: Option<usize>,
 }
 
@@ -27,8 +27,8 @@ impl Listing {
         if !sought.trim().is_empty() {
             all.retain(|item| search::folded_phrase(&words(item)).contains(sought.trim()));
         }
-        let (total, end) = (all.len(), self.skip.saturating_add(PAGE_SIZE));
-        let items = all.into_iter().skip(self.skip).take(PAGE_SIZE).collect();
+        let (total, end) = (all.len(), self.after.saturating_add(PAGE_SIZE));
+        let items = all.into_iter().skip(self.after).take(PAGE_SIZE).collect();
         Listed { q: self.q, items, total, next: (end < total).then_some(end) }
     }
 }

@@ -4,6 +4,7 @@ mod activity;
 mod answers;
 mod approval;
 mod changes;
+mod entries;
 mod forms;
 mod frame;
 mod home;
@@ -28,6 +29,7 @@ pub fn routes() -> Router<Engine> {
         .merge(forms::routes())
         .merge(knowledge::routes())
         .merge(publishing::routes())
+        .merge(entries::routes())
         .merge(moving::routes())
         .merge(answers::routes())
         .merge(tickets::routes())

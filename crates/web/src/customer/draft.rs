@@ -12,7 +12,7 @@ use model::{Error, Result};
 
 use crate::{
     api,
-    page::{Form, Page},
+    page::{Form, Page, reworded},
 };
 
 /// Files past their limit are read and dropped up to here, since a browser that is cut off shows no answer.
@@ -51,7 +51,7 @@ impl Draft {
 
     /// Tells a script how it went, and leads a browser on or shows it the form again.
     pub fn answer(&self, outcome: Result<impl IntoResponse>, form: impl FnOnce(&Error) -> Page) -> Page {
-        match outcome {
+        match outcome.map_err(reworded) {
             Ok(_) if self.is_scripted => Ok(StatusCode::NO_CONTENT.into_response()),
             Ok(onward) => Ok(onward.into_response()),
             Err(error) => {

@@ -14,7 +14,7 @@ use serde_json::json;
 use crate::{
     access::Person,
     console::Frame,
-    page::{Form, Page, Params, html, html_refusing},
+    page::{Form, Page, Params, html, html_refusing, reworded},
 };
 
 #[derive(Template)]
@@ -78,7 +78,7 @@ pub async fn save_sites(State(engine): State<Engine>, Person(caller): Person, Fo
         Ok(_) => Ok(Redirect::to("/widget?done=sites").into_response()),
         Err(error) => {
             let page = SetupPage::new(&engine, &caller)?;
-            html_refusing(&error, &SetupPage { origins: sent.origins, error: Some(error.clone()), ..page })
+            html_refusing(&error, &SetupPage { origins: sent.origins, error: Some(reworded(error.clone())), ..page })
         }
     }
 }

@@ -1,4 +1,5 @@
 //! What only the console does: merging, restoring, reordering and replacing.
 
 mod actions;
+mod forms;
 mod text;

@@ -65,7 +65,9 @@ async fn nobody_replaces_an_entry_that_they_have_not_seen() {
     let desk = Desk::new();
     let admin = desk.tenant().await;
     let mut browser = Browser::of(&admin).await;
-    for (kind, address) in [("announcement", "/announcements"), ("saved_reply", "/inbox/replies")] {
+    for (kind, address) in
+        [("announcement", "/announcements"), ("glossary", "/translations/glossary"), ("saved_reply", "/inbox/replies")]
+    {
         let entry = |id: &Value, base: Option<i64>, text: &str| json!({ "kind": kind, "id": id, "baseRevision": base, "body": { "title": "Hours", "text": text } });
         let stored = async || admin.call("entry_list", json!({ "kind": kind })).await["items"][0]["text"].take();
         let id = admin.write("entry_save", entry(&Value::Null, None, "First")).await["result"]["id"].take();
@@ -84,7 +86,8 @@ async fn nobody_replaces_an_entry_that_they_have_not_seen() {
                 ("title", "Hours"),
                 ("text", "Typed"),
             ];
-            browser.post(address, &fields).await
+            // The search hides the entry from the list.
+            browser.post(&format!("{address}?q=other"), &fields).await
         };
         let refused = save(&form).await;
         assert_eq!((refused.status, stored().await), (409, json!("A colleague")));

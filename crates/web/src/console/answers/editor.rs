@@ -5,16 +5,17 @@ use axum::extract::{Path, State};
 use desk::{
     answers::{Faq, SaveFaq},
     entries::DeleteEntry,
+    knowledge::editing::as_shown,
 };
 use engine::{Action, Engine};
-use model::{Caller, Code, Error, Id, Need, Record, Scope};
+use model::{Caller, Code, Id, Need, Record, Scope};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{Frame, Section};
 use crate::{
     access::Person,
-    console::forms::{Here, Manner, Question, Write},
+    console::forms::{Here, Manner, Question, Write, deleted_meanwhile, for_people},
     page::{Form, Page, Params, addressed, html, html_refusing},
 };
 
@@ -38,7 +39,7 @@ struct EditorPage {
     can_write: bool,
     id: Option<Id>,
     typed: Typed,
-    error: Option<Error>,
+    error: Option<String>,
     /// What somebody else saved meanwhile.
     theirs: Option<Faq>,
 }
@@ -78,11 +79,11 @@ pub async fn update(
     save(&engine, &caller, Some(addressed(&id)?), typed).await
 }
 
-async fn save(engine: &Engine, caller: &Caller, id: Option<Id>, mut typed: Typed) -> Page {
+async fn save(engine: &Engine, caller: &Caller, id: Option<Id>, typed: Typed) -> Page {
     let body = json!({
         "question": typed.question,
         "phrasings": typed.phrasings.lines().collect::<Vec<_>>(),
-        "answer": typed.answer.replace("\r\n", "\n"),
+        "answer": as_shown(&typed.answer),
         "locale": typed.locale,
     });
     let arguments = json!({ "id": id, "baseRevision": typed.revision, "body": body });
@@ -92,10 +93,19 @@ async fn save(engine: &Engine, caller: &Caller, id: Option<Id>, mut typed: Typed
     };
     let page = engine.read(caller, |cx| {
         let Section { frame, can_write } = Section::new(cx)?;
-        let theirs = id.filter(|_| error.code == Code::VersionConflict).map(|id| cx.get::<Faq>(id)).transpose()?;
-        // Having been shown the other version, they may replace it.
-        typed.revision = theirs.as_ref().map(|faq| faq.revision).or(typed.revision);
-        Ok(EditorPage { frame, can_write, id, typed, error: Some(error.clone()), theirs: theirs.map(|faq| faq.value) })
+        let saved = id.map(|id| cx.find::<Faq>(id)).transpose()?.flatten();
+        let mut page = EditorPage { frame, can_write, id, typed, error: None, theirs: None };
+        match saved {
+            None if id.is_some() => {
+                (page.id, page.typed.revision, page.error) = (None, None, Some(deleted_meanwhile("FAQ")));
+            }
+            // The page shows their version, so saving again may replace it.
+            Some(saved) if error.code == Code::VersionConflict => {
+                (page.typed.revision, page.theirs) = (Some(saved.revision), Some(saved.value));
+            }
+            _ => page.error = Some(for_people(&error)),
+        }
+        Ok(page)
     })?;
     html_refusing(&error, &page)
 }

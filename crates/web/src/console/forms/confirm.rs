@@ -2,8 +2,8 @@
 
 use askama::Template;
 use axum::extract::State;
-use engine::{Context, Engine, Previewed};
-use model::{Audience, Caller, Code, Error, Id, Operation, Result};
+use engine::{Engine, Previewed};
+use model::{Audience, Caller, Code, Error, Operation, Result};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -11,7 +11,7 @@ use super::Here;
 use crate::{
     access::Person,
     console::{Frame, changes::Changes},
-    page::{Form, Page, html, html_refusing},
+    page::{Form, Page, html, html_refusing, reworded},
 };
 
 /// Why an editor's text is held instead of saved.
@@ -132,17 +132,15 @@ pub fn refuse(engine: &Engine, caller: &Caller, error: &Error, back: Here) -> Pa
     html_refusing(error, &Refusal { frame, message: for_people(error), back })
 }
 
-/// The revision for a refused form to carry. Its page shows a colleague's change, so sending it again replaces that.
-pub fn revision_to_retry(error: &Error, id: Option<Id>, sent: Option<i64>, cx: &Context<'_>) -> Result<Option<i64>> {
-    let Some(id) = id.filter(|_| error.code == Code::VersionConflict) else { return Ok(sent) };
-    Ok(cx.last_change(id)?.map(|entry| entry.change.revision))
+/// For a form whose record has gone, and which now stands for a new one.
+pub fn deleted_meanwhile(noun: &str) -> String {
+    format!("This {noun} was deleted while you were editing it. Saving now makes a new {noun}.")
 }
 
-/// An error without what is meant for a program: the step's number, the argument's path and the advice on tools.
+/// An error about a record in the console, without the step's number and the advice on tools.
 pub fn for_people(error: &Error) -> String {
     let field = error.field.as_deref().unwrap_or_default();
     let message = match error.code {
-        Code::Unavailable => "The server could not do this just now. Try again in a moment.",
         Code::VersionConflict => "Somebody changed this in the meantime. Look at it again, and then try once more.",
         Code::NotFound if field == "version" => "This confirmation is more than an hour old. Start again.",
         Code::NotFound if field.ends_with("Id") && field != "operationId" => {
@@ -152,11 +150,5 @@ pub fn for_people(error: &Error) -> String {
         _ if field.starts_with("steps[") => error.message.split_once(": ").map_or("", |(_, message)| message),
         _ => &error.message,
     };
-    let label = match field.trim_start_matches("body.") {
-        "locale" => "language",
-        name if name.starts_with("names") => "name in another language",
-        name => name,
-    };
-    let labelled = message.strip_prefix(field).and_then(|rest| rest.strip_prefix(": "));
-    labelled.map_or_else(|| message.to_owned(), |message| format!("Check the {label}. {message}"))
+    reworded(Error { message: message.to_owned(), ..error.clone() }).message
 }

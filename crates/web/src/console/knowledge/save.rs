@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 use super::{Addressed, Writing, conflicts::Meanwhile, editor::Editor};
 use crate::{
-    console::forms::{Here, SIGNED_OUT, Write, for_people},
+    console::forms::{Here, SIGNED_OUT, Write, deleted_meanwhile, for_people},
     page::{Form, Page, html_refusing},
 };
 
@@ -91,11 +91,7 @@ impl Posted {
             let base = current.map(|current| self.base(&current, cx)).transpose()?;
             let is_gone = id.is_some() && base.is_none();
             let mut editor = self.editor(base, self.draft(), cx)?;
-            editor.error = Some(if is_gone {
-                "This article was deleted while you were editing it. Saving now makes a new article.".to_owned()
-            } else {
-                for_people(error)
-            });
+            editor.error = Some(if is_gone { deleted_meanwhile("article") } else { for_people(error) });
             Ok(editor)
         });
         match editor {

@@ -1,7 +1,6 @@
-//! Translations, the glossary, announcements and the health report.
+//! Translations and the health report.
 
 mod editor;
-mod entries;
 mod grid;
 mod health;
 
@@ -27,8 +26,6 @@ pub fn routes() -> Router<Engine> {
         .route("/translations/{id}/{locale}", editing)
         .route("/translations/{id}/{locale}/delete", post(editor::delete))
         .route("/health", get(health::page).post(health::mark_reviewed))
-        .merge(entries::routes(&entries::ANNOUNCEMENTS))
-        .merge(entries::routes(&entries::GLOSSARY))
 }
 
 /// What a state is called, and the tone of its badge.

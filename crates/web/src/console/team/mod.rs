@@ -18,7 +18,7 @@ use engine::Engine;
 use model::{Error, Role};
 use serde::Deserialize;
 
-use crate::page::Page;
+use crate::page::{Page, html, html_refusing, reworded};
 
 pub fn routes() -> Router<Engine> {
     Router::new()
@@ -41,13 +41,13 @@ struct Outcome {
 
 impl Outcome {
     fn refused(error: Error) -> Self {
-        Self { done: None, error: Some(error) }
+        Self { done: None, error: Some(reworded(error)) }
     }
 
     fn render(&self, template: &impl askama::Template) -> Page {
         match &self.error {
-            Some(error) => crate::page::html_refusing(error, template),
-            None => crate::page::html(template),
+            Some(error) => html_refusing(error, template),
+            None => html(template),
         }
     }
 }

@@ -4,7 +4,6 @@ mod chart;
 mod erase;
 mod inbox;
 mod live;
-mod replies;
 mod reports;
 mod ticket;
 mod work;
@@ -22,8 +21,6 @@ pub fn routes() -> Router<Engine> {
         .route("/inbox", get(inbox::show).post(work::triage_many))
         .route("/inbox/events", get(live::inbox))
         .route("/inbox/take-over", post(work::take_over))
-        .route("/inbox/replies", get(replies::show).post(replies::save))
-        .route("/inbox/replies/delete", post(replies::delete))
         .route("/inbox/{id}", get(ticket::show).post(work::compose))
         .route("/inbox/{id}/triage", post(work::triage))
         .route("/inbox/{id}/events", get(live::ticket))

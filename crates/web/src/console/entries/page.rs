@@ -1,0 +1,154 @@
+//! One board's list and form. A refused save keeps what was typed, and can be sent again.
+
+use std::collections::BTreeSet;
+
+use askama::Template;
+use axum::extract::State;
+use desk::{
+    entries::{DeleteEntry, Glossary, SaveEntry, SavedReply},
+    knowledge::editing::as_shown,
+};
+use engine::{Action, Context, Engine};
+use model::{Code, Error, Id, Locale, Need, Operation, Record, Result};
+use serde::Deserialize;
+use serde_html_form::de::empty_as_none;
+use serde_json::json;
+
+use super::{Board, Row};
+use crate::{
+    access::Person,
+    console::{
+        Frame,
+        forms::{Here, Write, deleted_meanwhile, for_people},
+        listing::{Listed, Listing},
+    },
+    page::{Form, Page, Params, html, html_refusing},
+};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Fields {
+    request_id: String,
+    #[serde(deserialize_with = "empty_as_none")]
+    id: Option<Id>,
+    revision: Option<i64>,
+    title: String,
+    text: String,
+    locale: String,
+}
+
+impl From<Row> for Fields {
+    fn from(Row { id, revision, title, text, locale, .. }: Row) -> Self {
+        let locale = locale.map(|locale| locale.to_string()).unwrap_or_default();
+        Self { id: Some(id), revision: Some(revision), title, text, locale, ..Self::default() }
+    }
+}
+
+#[derive(Template)]
+#[template(path = "entries/page.html")]
+struct BoardPage {
+    frame: Frame,
+    here: Here,
+    done: Option<Operation>,
+    can_write: bool,
+    board: &'static Board,
+    list: Listed<Row>,
+    /// The entry being edited, as it is saved now.
+    saved: Option<Row>,
+    /// Whether somebody else has changed it since the form was opened.
+    is_overtaken: bool,
+    /// The tenant's own, and those that its articles are in.
+    used_languages: Vec<Locale>,
+    fields: Fields,
+    error: Option<String>,
+}
+
+impl BoardPage {
+    fn new(board: &'static Board, here: Here, listing: Listing, edited: Option<Id>, cx: &Context<'_>) -> Result<Self> {
+        cx.caller.require(Need::Scope(board.scope.reading()))?;
+        let rows = (board.rows)(cx)?;
+        let saved = rows.iter().find(|row| Some(row.id) == edited).cloned();
+        let (settings, used) = (cx.settings()?.value, cx.language_counts()?.into_iter().map(|count| count.locale));
+        Ok(Self {
+            frame: Frame::new(cx, board.section)?,
+            done: here.done(cx)?,
+            here,
+            can_write: cx.caller.can(board.scope),
+            board,
+            list: listing.of(rows, |row| format!("{} {}", row.title, row.text)),
+            fields: saved.clone().map(Fields::from).unwrap_or_default(),
+            saved,
+            is_overtaken: false,
+            used_languages: used.chain(settings.languages).chain([settings.locale]).collect(),
+            error: None,
+        })
+    }
+
+    /// Puts back what was typed, on top of what has become of the entry.
+    fn refusing(mut self, error: &Error, mut typed: Fields) -> Self {
+        match (typed.id, &self.saved) {
+            (Some(_), None) => {
+                (typed.id, typed.revision) = (None, None);
+                self.error = Some(deleted_meanwhile(self.board.noun));
+            }
+            // The page shows their version, so saving again may replace it.
+            (_, Some(saved)) if error.code == Code::VersionConflict => {
+                (typed.revision, self.is_overtaken) = (Some(saved.revision), true);
+            }
+            _ => self.error = Some(for_people(error)),
+        }
+        Self { fields: typed, ..self }
+    }
+
+    fn languages(&self) -> BTreeSet<Locale> {
+        self.used_languages.iter().cloned().chain(self.fields.locale.parse()).collect()
+    }
+
+    fn is_glossary(&self) -> bool {
+        self.board.kind == Glossary::KIND
+    }
+}
+
+pub(super) async fn show(
+    board: &'static Board,
+    State(engine): State<Engine>,
+    Person(caller): Person,
+    here: Here,
+    Params(listing): Params<Listing>,
+) -> Page {
+    let edited = here.get("edit").parse().ok();
+    html(&engine.read_slowly(&caller, |cx| BoardPage::new(board, here, listing, edited, cx))?)
+}
+
+pub(super) async fn save(
+    board: &'static Board,
+    State(engine): State<Engine>,
+    Person(caller): Person,
+    here: Here,
+    Params(listing): Params<Listing>,
+    Form(typed): Form<Fields>,
+) -> Page {
+    let locale = Some(&typed.locale).filter(|locale| !locale.is_empty());
+    // A saved reply may well end in a line break, since more is typed after it.
+    let text = if board.kind == SavedReply::KIND { &typed.text } else { typed.text.trim() };
+    let body = json!({ "title": typed.title, "text": as_shown(text), "locale": locale });
+    let arguments = json!({ "kind": board.kind, "id": typed.id, "baseRevision": typed.revision, "body": body });
+    match Write::new(SaveEntry::TOOL.name, &typed.request_id, arguments).send(&engine, &caller).await {
+        Ok(operation) => Ok(here.with("edit", "").go_after(&operation)),
+        Err(error) => {
+            let page = engine.read_slowly(&caller, |cx| BoardPage::new(board, here, listing, typed.id, cx))?;
+            html_refusing(&error, &page.refusing(&error, typed))
+        }
+    }
+}
+
+pub(super) async fn delete(
+    board: &'static Board,
+    State(engine): State<Engine>,
+    Person(caller): Person,
+    Form(fields): Form<Fields>,
+) -> Page {
+    let arguments = json!({ "kind": board.kind, "id": fields.id });
+    let deletion = Write::new(DeleteEntry::TOOL.name, &fields.request_id, arguments);
+    deletion.send_from(Here::at(board.address), &engine, &caller).await
+}
