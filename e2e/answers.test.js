@@ -26,11 +26,11 @@ test("an empty search becomes a gap, which can be dismissed and which an FAQ clo
   await follow(page, "Gaps");
   await follow(page, "Answer with an FAQ");
   await page.locator("[name=answer]").fill("Students get **10%** off.");
-  await page.locator("[name=locale]").fill("english");
+  await page.locator("[name=locale]").fill("Elvish");
   await press(page, "Save");
   await page.getByRole("alert").getByText("BCP 47").waitFor();
   await assertAccessible(page);
-  await page.locator("[name=locale]").fill("en");
+  await page.locator("[name=locale]").fill("English");
   await press(page, "Save");
   await page.getByText("Students get 10% off.").waitFor();
   await assertAccessible(page);

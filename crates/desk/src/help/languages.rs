@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use model::{Locale, Result};
+use engine::quoted;
+use model::{Error, Locale, Result};
 
 /// Each language's tag, its name in English, by which they are ordered, and its own name.
 const NAMES: &str = include_str!("languages.tsv");
@@ -59,11 +60,21 @@ fn with_variant(locale: &Locale, name: fn(&Known) -> &'static str) -> String {
     }
 }
 
-/// The language that somebody means by either of its names, or by a tag.
+/// The language that somebody means by a tag, or by either of its names, perhaps as in `Portuguese (BR)`.
 pub fn named(typed: &str) -> Result<Locale> {
-    let words = typed.trim().to_lowercase();
-    let known = KNOWN.iter().find(|known| [known.english, known.own].iter().any(|name| name.to_lowercase() == words));
-    known.map_or(typed.trim(), |known| known.tag).parse()
+    let typed = typed.trim();
+    let (name, variant) = typed.strip_suffix(')').and_then(|it| it.split_once(" (")).unwrap_or((typed, ""));
+    let name = name.to_lowercase();
+    let known = KNOWN.iter().find(|known| [known.english, known.own].iter().any(|it| it.to_lowercase() == name));
+    let tag = known.map_or_else(|| typed.to_owned(), |known| format!("{}-{variant}", known.tag));
+    // The grammar of tags would take "Brazil" for a dialect. Real ones are spelled in lower case.
+    let is_meant = |locale: &Locale| variant.len() <= 4 || locale.as_str().ends_with(variant);
+    tag.trim_end_matches('-').parse().ok().filter(is_meant).ok_or_else(|| {
+        Error::invalid(format!(
+            "{} is not a known language. Give a name such as French, or a BCP 47 language tag such as pt-BR.",
+            quoted(typed)
+        ))
+    })
 }
 
 /// The value of HTML's `dir`.
@@ -115,7 +126,11 @@ mod tests {
         );
         assert_eq!(["de", "pt-BR", "tlh"].map(|it| english_name(&tag(it))), ["German", "Portuguese (BR)", "tlh"]);
         assert_eq!(["german ", "Deutsch", "DE", "Lao"].map(|it| named(it).unwrap()), ["de", "de", "de", "lo"].map(tag));
-        assert!(named("Klingonese").is_err());
+        assert!(named("Klingonese").is_err() && named("Portuguese (Brazil)").is_err());
+        let unusual = ["pt-BR", "zh-Hant-TW", "ca-valencia", "es-419", "tlh"];
+        for locale in known().iter().map(|known| known.tag).chain(unusual).map(tag) {
+            assert_eq!(named(&english_name(&locale)), Ok(locale));
+        }
         assert_eq!(known().len(), NAMES.lines().count());
         assert_eq!(["ar-EG", "pa-Arab", "ug-Latn", "de"].map(|it| direction(&tag(it))), ["rtl", "rtl", "ltr", "ltr"]);
     }

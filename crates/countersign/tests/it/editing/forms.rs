@@ -62,3 +62,17 @@ async fn a_saved_replys_form_holds_its_language() {
     let page = Browser::of(&admin).await.get(&format!("/inbox/replies?edit={}", id.as_str().unwrap())).await;
     assert!(page.text.contains(r#"<option value="de" selected>German"#));
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_settings_take_and_show_languages_by_name() {
+    let desk = Desk::new();
+    let admin = desk.tenant().await;
+    let mut browser = Browser::of(&admin).await;
+    let typed =
+        [("request_id", "a"), ("name", "Acme"), ("locale", "deutsch"), ("languages", "Norwegian Bokmål, pt-BR,")];
+    assert_eq!(browser.post("/settings", &typed).await.status, 303);
+
+    let (settings, page) = (admin.call("settings_get", json!({})).await, browser.get("/settings").await);
+    assert_eq!([&settings["locale"], &settings["languages"]], [&json!("de"), &json!(["nb", "pt-BR"])]);
+    assert_eq!([page.value_of("locale"), page.value_of("languages")], ["German", "Norwegian Bokmål, Portuguese (BR)"]);
+}

@@ -5,10 +5,11 @@ use axum::extract::{Path, State};
 use desk::{
     answers::{Faq, SaveFaq},
     entries::DeleteEntry,
+    help::languages::{english_name, named},
     knowledge::editing::as_shown,
 };
 use engine::{Action, Engine};
-use model::{Caller, Code, Id, Need, Record, Scope};
+use model::{Caller, Code, Id, Need, Operation, Record, Result, Scope};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -48,9 +49,7 @@ pub async fn blank(State(engine): State<Engine>, Person(caller): Person, Params(
     caller.require(Need::Scope(Scope::KnowledgeWrite))?;
     html(&engine.read(&caller, |cx| {
         let Section { frame, can_write } = Section::new(cx)?;
-        if typed.locale.is_empty() {
-            typed.locale = cx.settings()?.locale.to_string();
-        }
+        typed.locale = english_name(&named(&typed.locale).unwrap_or(cx.settings()?.value.locale));
         Ok(EditorPage { frame, can_write, id: None, typed, error: None, theirs: None })
     })?)
 }
@@ -60,7 +59,7 @@ pub async fn open(State(engine): State<Engine>, Person(caller): Person, Path(id)
         let Section { frame, can_write } = Section::new(cx)?;
         let faq = cx.get::<Faq>(addressed(&id)?)?;
         let Faq { question, phrasings, answer, locale } = faq.value;
-        let (phrasings, locale, revision) = (phrasings.join("\n"), locale.to_string(), Some(faq.revision));
+        let (phrasings, locale, revision) = (phrasings.join("\n"), english_name(&locale), Some(faq.revision));
         let typed = Typed { question, phrasings, answer, locale, revision, ..Typed::default() };
         Ok(EditorPage { frame, can_write, id: Some(faq.id), typed, error: None, theirs: None })
     })?)
@@ -79,15 +78,20 @@ pub async fn update(
     save(&engine, &caller, Some(addressed(&id)?), typed).await
 }
 
-async fn save(engine: &Engine, caller: &Caller, id: Option<Id>, typed: Typed) -> Page {
+async fn send(engine: &Engine, caller: &Caller, id: Option<Id>, typed: &Typed) -> Result<Operation> {
     let body = json!({
         "question": typed.question,
         "phrasings": typed.phrasings.lines().collect::<Vec<_>>(),
         "answer": as_shown(&typed.answer),
-        "locale": typed.locale,
+        "locale": named(&typed.locale)?,
     });
     let arguments = json!({ "id": id, "baseRevision": typed.revision, "body": body });
-    let error = match Write::new(SaveFaq::TOOL.name, &typed.request_id, arguments).send(engine, caller).await {
+    Write::new(SaveFaq::TOOL.name, &typed.request_id, arguments).send(engine, caller).await
+}
+
+async fn save(engine: &Engine, caller: &Caller, id: Option<Id>, typed: Typed) -> Page {
+    caller.require(Need::Scope(Scope::KnowledgeWrite))?;
+    let error = match send(engine, caller, id, &typed).await {
         Ok(operation) => return Ok(Here::at("/answers").go_after(&operation)),
         Err(error) => error,
     };

@@ -4,6 +4,7 @@ use askama::Template;
 use axum::extract::State;
 use desk::{
     answers::{Reply, Stage, TestBot},
+    help::languages,
     knowledge::markdown::Setting,
 };
 use engine::Engine;
@@ -61,7 +62,8 @@ pub async fn page(State(engine): State<Engine>, Person(caller): Person) -> Page 
 pub async fn ask(State(engine): State<Engine>, Person(caller): Person, Form(typed): Form<Typed>) -> Page {
     let Section { frame, can_write } = engine.read(&caller, Section::new)?;
     let ask = || -> Result<Outcome> {
-        let locale = Some(&typed.locale).filter(|tag| !tag.is_empty()).map(|tag| tag.parse()).transpose()?;
+        let locale =
+            Some(&typed.locale).filter(|name| !name.is_empty()).map(|name| languages::named(name)).transpose()?;
         let tested = engine.ask(&caller, TestBot { question: typed.question.clone(), locale })?;
         let answer = tested.reply.html(Setting::default());
         Ok(Outcome { reply: tested.reply, answer, why: tested.why, indexing: tested.indexing })

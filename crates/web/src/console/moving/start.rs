@@ -13,7 +13,10 @@ use axum::{
     extract::{Multipart, State},
     response::{IntoResponse, Redirect},
 };
-use desk::moving::import::{self, Request, Rules, uploads, uploads::Upload};
+use desk::{
+    help::languages,
+    moving::import::{self, Request, Rules, uploads, uploads::Upload},
+};
 use engine::Engine;
 use model::{Caller, Error, Id, Result, Scope};
 use tokio::task::block_in_place;
@@ -97,7 +100,7 @@ async fn stage(engine: &Engine, caller: &Caller, form: Multipart, choices: &mut 
     };
     let options = transfer::Options {
         format: choices.get("format").map(|name| name.parse()).transpose().map_err(Error::invalid)?,
-        locale: choices.get("locale"),
+        locale: choices.get("locale").map(|name| languages::named(&name)).transpose()?.map(|it| it.to_string()),
         encoding: choices.get("encoding"),
         title_column: choices.get("title_column"),
         body_column: choices.get("body_column"),

@@ -2,9 +2,13 @@
 
 use askama::Template;
 use axum::extract::State;
-use desk::{answers::DEFAULT_MONTHLY_CAP, team::UpdateSettings};
+use desk::{
+    answers::DEFAULT_MONTHLY_CAP,
+    help::languages::{english_name, named},
+    team::UpdateSettings,
+};
 use engine::{Engine, counted};
-use model::{Caller, Locale, Settings, Text};
+use model::{Caller, Result, Settings, Text};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -55,8 +59,8 @@ impl Fields {
     fn of(settings: Settings) -> Self {
         let mut fields = Self {
             name: settings.name,
-            locale: settings.locale.to_string(),
-            languages: settings.languages.iter().map(Locale::as_str).collect::<Vec<_>>().join(", "),
+            locale: english_name(&settings.locale),
+            languages: settings.languages.iter().map(english_name).collect::<Vec<_>>().join(", "),
             time_zone: settings.time_zone.unwrap_or_default(),
             colour: settings.colour.unwrap_or_else(|| USUAL_COLOUR.to_owned()),
             approval_seconds: settings.approval_seconds.unwrap_or(0),
@@ -66,15 +70,16 @@ impl Fields {
             composed_answer_cap: settings.composed_answer_cap,
             ..Self::default()
         };
-        fields.shown = fields.body().to_string();
+        fields.shown = fields.body().unwrap_or_default().to_string();
         fields
     }
 
-    fn body(&self) -> Value {
-        json!({
+    fn body(&self) -> Result<Value> {
+        let languages = self.languages.split(',').filter(|name| !name.trim().is_empty()).map(named);
+        Ok(json!({
             "name": self.name,
-            "locale": self.locale,
-            "languages": self.languages.split([',', ' ']).filter(|tag| !tag.is_empty()).collect::<Vec<_>>(),
+            "locale": named(&self.locale)?,
+            "languages": languages.collect::<Result<Vec<_>>>()?,
             "timeZone": self.time_zone,
             "colour": if self.reset_colour || self.colour == USUAL_COLOUR { "" } else { &self.colour },
             "approvalSeconds": self.approval_seconds,
@@ -82,13 +87,13 @@ impl Fields {
             "connectionDays": self.connection_days,
             "requireSecondFactor": self.require_second_factor,
             "composedAnswerCap": self.composed_answer_cap.unwrap_or(DEFAULT_MONTHLY_CAP),
-        })
+        }))
     }
 
-    fn changes(&self) -> Value {
-        let (mut body, shown) = (self.body(), serde_json::from_str::<Value>(&self.shown).unwrap_or_default());
+    fn changes(&self) -> Result<Value> {
+        let (mut body, shown) = (self.body()?, serde_json::from_str::<Value>(&self.shown).unwrap_or_default());
         body.as_object_mut().into_iter().for_each(|body| body.retain(|name, value| shown.get(name) != Some(value)));
-        body
+        Ok(body)
     }
 }
 
@@ -97,7 +102,9 @@ pub(super) async fn show(State(engine): State<Engine>, Person(caller): Person, P
 }
 
 pub(super) async fn save(State(engine): State<Engine>, Person(caller): Person, Form(form): Form<Fields>) -> Page {
-    match engine.act::<UpdateSettings>(&caller, &form.request_id, json!({ "body": form.changes() })).await {
+    let saving =
+        async { engine.act::<UpdateSettings>(&caller, &form.request_id, json!({ "body": form.changes()? })).await };
+    match saving.await {
         Ok(_) => back_to("/settings", "saved"),
         Err(error) => render(&engine, &caller, &Outcome::refused(error), Some(form)),
     }
