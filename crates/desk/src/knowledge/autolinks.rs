@@ -3,7 +3,7 @@
 use linkify::{LinkFinder, LinkKind};
 use pulldown_cmark::{Event, LinkType, Tag, TagEnd, TextMergeStream};
 
-pub fn linked<'a>(events: impl Iterator<Item = Event<'a>>) -> Vec<Event<'a>> {
+pub(super) fn linked<'a>(events: impl Iterator<Item = Event<'a>>) -> Vec<Event<'a>> {
     // How many links, images and code blocks the text is within.
     let (mut all, mut within) = (Vec::new(), 0_usize);
     for event in TextMergeStream::new(events) {
@@ -24,22 +24,39 @@ pub fn linked<'a>(events: impl Iterator<Item = Event<'a>>) -> Vec<Event<'a>> {
 }
 
 fn link_addresses(text: &str, events: &mut Vec<Event<'_>>) {
-    // Scripts without spaces go straight on after an address, so only ASCII belongs to one.
-    for span in LinkFinder::new().url_can_be_iri(false).spans(text) {
-        let (address, words) = (span.as_str(), Event::Text(span.as_str().to_owned().into()));
-        let link_type = match span.kind() {
-            Some(LinkKind::Url) if address.starts_with("https://") || address.starts_with("http://") => {
-                LinkType::Autolink
-            }
-            Some(LinkKind::Email) if address.is_ascii() => LinkType::Email,
-            _ => {
+    for (piece, address) in pieces(text) {
+        let words = Event::Text(piece.to_owned().into());
+        let link_type = match address {
+            Some(Address::Web) => LinkType::Autolink,
+            Some(Address::Mail) => LinkType::Email,
+            None => {
                 events.push(words);
                 continue;
             }
         };
-        let link = Tag::Link { link_type, dest_url: address.to_owned().into(), title: "".into(), id: "".into() };
+        let link = Tag::Link { link_type, dest_url: piece.to_owned().into(), title: "".into(), id: "".into() };
         events.extend([Event::Start(link), words, Event::End(TagEnd::Link)]);
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Address {
+    Web,
+    Mail,
+}
+
+/// A plain text in pieces, each of which is an address or holds none.
+pub fn pieces(text: &str) -> impl Iterator<Item = (&str, Option<Address>)> {
+    // Scripts without spaces go straight on after an address, so only ASCII belongs to one.
+    LinkFinder::new().url_can_be_iri(false).spans(text).map(|span| {
+        let piece = span.as_str();
+        let address = match span.kind() {
+            Some(LinkKind::Url) if piece.starts_with("https://") || piece.starts_with("http://") => Some(Address::Web),
+            Some(LinkKind::Email) if piece.is_ascii() => Some(Address::Mail),
+            _ => None,
+        };
+        (piece, address)
+    })
 }
 
 #[cfg(test)]

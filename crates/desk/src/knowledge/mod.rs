@@ -2,7 +2,7 @@
 
 pub mod address;
 mod article;
-mod autolinks;
+pub mod autolinks;
 mod category;
 pub mod editing;
 pub mod links;

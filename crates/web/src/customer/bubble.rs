@@ -2,7 +2,10 @@
 
 use askama::Template;
 use axum::response::sse::Event;
-use desk::tickets::{Attachment, Author, Post};
+use desk::{
+    knowledge::autolinks::{self, Address},
+    tickets::{Attachment, Author, Post},
+};
 use model::Result;
 
 use crate::page::render;
@@ -43,19 +46,7 @@ impl Bubble {
 }
 
 fn linked(text: &str) -> Vec<(&str, bool)> {
-    let (mut pieces, mut plain_from) = (Vec::new(), 0);
-    for (start, _) in text.match_indices("http") {
-        let rest = &text[start..];
-        if start < plain_from || !(rest.starts_with("https://") || rest.starts_with("http://")) {
-            continue;
-        }
-        let word = rest.split(|it: char| it.is_whitespace() || matches!(it, '<' | '>' | '"' | '。')).next();
-        let link = word.unwrap_or_default().trim_end_matches(['.', ',', ';', ':', '!', '?', ')', ']', '\'']);
-        pieces.extend([(&text[plain_from..start], false), (link, true)]);
-        plain_from = start + link.len();
-    }
-    pieces.push((&text[plain_from..], false));
-    pieces
+    autolinks::pieces(text).map(|(piece, address)| (piece, address == Some(Address::Web))).collect()
 }
 
 #[cfg(test)]
@@ -66,5 +57,11 @@ mod tests {
         let expected =
             [("See (", false), ("https://a.example/http://b", true), ("). Not httpd or javascript:x", false)];
         assert_eq!(pieces, expected);
+    }
+
+    #[test]
+    fn a_link_keeps_its_own_brackets_and_leaves_the_words_that_follow_without_a_space() {
+        let pieces = super::linked("https://a.example/Valve_(part)をご覧ください");
+        assert_eq!(pieces, [("https://a.example/Valve_(part)", true), ("をご覧ください", false)]);
     }
 }
