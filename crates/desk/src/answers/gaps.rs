@@ -18,6 +18,7 @@ use super::{
 };
 use crate::{
     entries::DismissedGap,
+    help::Shown,
     knowledge::Article,
     search::{Meaning, View, fault, with_corpus},
 };
@@ -123,7 +124,7 @@ fn still_open(cx: &Context<'_>, corpus: &Corpus, asked: Repeated, vector: Option
         // What disappointed has been edited, or something newer answers now.
         Signal::DownVote => {
             let answering = reply.sources.first().filter(|_| reply.answered).map(|source| source.id);
-            let changes = asked.source.into_iter().chain(answering).map(|id| changed_at(cx, id));
+            let changes = asked.source.into_iter().chain(answering).map(|id| changed_at(cx, id, asked.locale.as_ref()));
             changes.collect::<Result<Vec<_>>>()?.into_iter().flatten().any(|changed| changed > asked.last_at)
         }
     };
@@ -132,9 +133,11 @@ fn still_open(cx: &Context<'_>, corpus: &Corpus, asked: Repeated, vector: Option
     Ok((!is_closed).then_some(Open { asked, signal, vector, nearest }))
 }
 
-fn changed_at(cx: &Context<'_>, id: Id) -> Result<Option<Time>> {
+/// When an FAQ or an article last changed, or the translation of it that a reader of this language gets.
+fn changed_at(cx: &Context<'_>, id: Id, locale: Option<&Locale>) -> Result<Option<Time>> {
     let article = cx.find::<Article>(id)?.map(|article| article.updated_at);
-    Ok(article.or(cx.find::<Faq>(id)?.map(|faq| faq.updated_at)))
+    let as_read = Shown::find(cx, id, locale)?.map(|shown| shown.updated_at);
+    Ok(article.max(as_read).or(cx.find::<Faq>(id)?.map(|faq| faq.updated_at)))
 }
 
 fn finds_something(corpus: &Corpus, text: &str) -> Result<bool> {

@@ -48,3 +48,18 @@ async fn a_down_vote_is_a_gap_until_its_answer_changes() {
     user.write("bot_save_faq", json!({ "id": id, "baseRevision": 1, "body": { "answer": "Yes, everywhere." } })).await;
     assert_eq!(gaps(&user).await, json!([["Gift vouchers", 1]]));
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_down_vote_on_a_translation_closes_when_that_is_mended() {
+    let desk = Desk::new();
+    let user = desk.tenant().await;
+    let (id, german) = (vouchers(&user).await, "de".parse().unwrap());
+    crate::search::translate(&user, &id, "Gutscheine", "Sie verfallen nie.").await;
+    note_down_vote(&user.engine, &user.visitor(), serde_json::from_value(id.clone()).unwrap(), "Falsch", Some(&german));
+    assert_eq!(gaps(&user).await, json!([["Falsch", 1]]));
+
+    desk.advance(1);
+    let edits = [json!({ "find": "nie", "replace": "nach zwei Jahren" })];
+    user.write("translation_save", json!({ "id": id, "body": { "locale": "de" }, "edits": edits })).await;
+    assert_eq!(gaps(&user).await, json!([]));
+}
