@@ -1,4 +1,4 @@
-use engine::{Context, Paging, Query, Tool};
+use engine::{Context, Paging, Query, Tool, json_size};
 use model::{Need, Result, Scope, Stored};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -7,6 +7,9 @@ use store::Select;
 
 use super::{Entry, Item, Purpose, record::purposes};
 use crate::{answers::Faq, moving::import::uploads};
+
+/// The bytes of JSON that one FAQ's phrasings may take. With a long answer, it then fits in a result.
+const PHRASINGS_BUDGET: usize = 20_000;
 
 model::words! {
     pub enum Kind {
@@ -50,7 +53,7 @@ impl Query for ListEntries {
             Kind::Glossary => self.entries::<purposes::Glossary>(cx),
             Kind::SavedReply => self.entries::<purposes::SavedReply>(cx),
             Kind::DismissedGap => self.entries::<purposes::DismissedGap>(cx),
-            Kind::Faq => self.list(cx, faq_mentions, faq_item),
+            Kind::Faq => self.list(cx, faq_mentions, |faq| faq_item(faq, self.paging.limit.is_some())),
             Kind::Upload => uploads::list(cx),
         }
     }
@@ -83,7 +86,14 @@ fn faq_mentions(faq: &Faq, words: &str) -> bool {
     [&faq.question, &faq.answer].into_iter().chain(&faq.phrasings).any(|text| text.to_lowercase().contains(words))
 }
 
-fn faq_item(Stored { id, revision, value: faq, .. }: Stored<Faq>) -> Value {
+fn faq_item(Stored { id, revision, value: faq, .. }: Stored<Faq>, is_whole: bool) -> Value {
     let Faq { question, phrasings, answer, locale } = faq;
-    json!({ "id": id, "question": question, "phrasings": phrasings, "answer": answer, "locale": locale, "revision": revision })
+    let mut item = json!({ "id": id, "question": question, "answer": answer, "locale": locale, "revision": revision });
+    // Saving replaces all phrasings, so some of them would be more dangerous than none.
+    if is_whole || json_size(&phrasings) <= PHRASINGS_BUDGET {
+        item["phrasings"] = phrasings.into();
+    } else {
+        item["more"] = format!("Its {} phrasings are left out. Give a limit to get them.", phrasings.len()).into();
+    }
+    item
 }

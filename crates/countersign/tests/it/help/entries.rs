@@ -95,3 +95,20 @@ async fn nobody_replaces_an_entry_that_they_have_not_seen() {
         assert_eq!((save(&refused).await.status, stored().await), (303, json!("Typed")));
     }
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_faq_with_very_many_phrasings_is_listed_within_a_results_size() {
+    let desk = Desk::new();
+    let admin = desk.tenant().await;
+    let phrasings: Vec<_> = (0..500).map(|number| format!("{number}{}", " when".repeat(20))).collect();
+    admin
+        .write("bot_save_faq", json!({ "body": { "question": "When?", "phrasings": phrasings, "answer": "Now." } }))
+        .await;
+
+    let list = admin.call("entry_list", json!({ "kind": "faq" })).await;
+    assert!(list.to_string().len() <= 40_000 && list["items"][0]["more"].as_str().unwrap().contains("limit"));
+    assert_eq!(
+        admin.call("entry_list", json!({ "kind": "faq", "limit": 1 })).await["items"][0]["phrasings"],
+        json!(phrasings)
+    );
+}
