@@ -128,3 +128,20 @@ async fn a_translation_that_a_replacement_reaches_only_in_part_goes_stale() {
     act::<ReplaceText>(&user, json!({ "find": "30", "replace": "14", "ids": ids })).await.unwrap();
     assert_eq!((ids.len(), &read(&user, &id, "de").await["stale"]), (2, &json!(true)));
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_replacement_reaches_saved_replies_only_for_those_who_may_change_them() {
+    let desk = Desk::new();
+    let admin = desk.tenant().await;
+    let editor = admin.colleague(Role::Editor).await;
+    admin
+        .write("entry_save", json!({ "kind": "saved_reply", "body": { "title": "Refund", "text": "In 30 days." } }))
+        .await;
+    let find = |user: &User, text| user.engine.read(&user.person, |cx| find_everywhere(text, None, 10, cx)).unwrap().0;
+    let replacing = json!({ "find": "30", "replace": "14", "ids": [find(&admin, "30")[0].id] });
+
+    assert!(find(&editor, "30").is_empty());
+    assert_eq!(act::<ReplaceText>(&editor, replacing.clone()).await.unwrap_err().code, Code::Forbidden);
+    act::<ReplaceText>(&admin, replacing).await.unwrap();
+    assert_eq!(find(&admin, "In 14 days.").len(), 1);
+}

@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use engine::{Action, Done, Tool, Tx, counted, quoted};
-use model::{Error, Id, Record, Ref, Result, Stored};
+use engine::{Action, Done, Tool, Tx, counted, noun, quoted};
+use model::{Error, Id, Need, Record, Ref, Result, Stored};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
@@ -9,7 +9,7 @@ use serde_json::json;
 use super::wording::{MOST_BYTES, Wording};
 use crate::{
     answers::Faq,
-    entries::Announcement,
+    entries::{Announcement, SavedReply},
     knowledge::{Article, Category, WRITE, revise::LONGEST_CONTENT},
     translation::{Source, Translation},
 };
@@ -41,6 +41,7 @@ impl Action for ReplaceText {
                 Some(Category::KIND) => run.record::<Category>(id, tx)?,
                 Some(Faq::KIND) => run.record::<Faq>(id, tx)?,
                 Some(Announcement::KIND) => run.record::<Announcement>(id, tx)?,
+                Some(SavedReply::KIND) => run.record::<SavedReply>(id, tx)?,
                 _ => run.article(id, tx)?,
             }
         }
@@ -81,6 +82,7 @@ impl Run<'_> {
     }
 
     fn record<T: Wording>(&mut self, id: Id, tx: &mut Tx<'_>) -> Result<()> {
+        tx.caller.require(Need::Scope(T::SCOPE))?;
         let old = tx.get::<T>(id)?;
         self.rewritten(&old, tx)?.map_or(Ok(()), |(new, _)| tx.update(&old, new).map(drop))
     }
@@ -89,7 +91,7 @@ impl Run<'_> {
     fn rewritten<T: Wording>(&mut self, old: &Stored<T>, tx: &mut Tx<'_>) -> Result<Option<(T, usize)>> {
         let ReplaceText { find, replace, .. } = self.asked;
         let refusal = |fault: &str| {
-            let (kind, title) = (T::KIND, quoted(&old.title()));
+            let (kind, title) = (noun(T::KIND), quoted(&old.title()));
             Error::conflict(format!("That would leave the {kind} {title} {fault}. Untick it, or change it by hand."))
         };
         let (mut new, mut places) = (old.value.clone(), 0);

@@ -6,7 +6,7 @@ use store::Select;
 
 use crate::{
     answers::Faq,
-    entries::Announcement,
+    entries::{Announcement, Entry, Purpose, SavedReply},
     knowledge::{Article, Category},
     translation::Translation,
 };
@@ -52,7 +52,7 @@ impl Wording for Faq {
     }
 }
 
-impl Wording for Announcement {
+impl<P: Purpose> Wording for Entry<P> {
     fn texts(&mut self) -> (Vec<Line<'_>>, Option<&mut Text>) {
         (vec![(&mut self.title, 500), (&mut self.text, 10_000)], None)
     }
@@ -88,6 +88,9 @@ pub fn find_everywhere(
     let mut found = Vec::new();
     for find in [find::<Article>, find::<Translation>, find::<Category>, find::<Faq>, find::<Announcement>] {
         found.extend(find(sought, after, limit, cx)?);
+    }
+    if cx.caller.can(SavedReply::SCOPE) {
+        found.extend(find::<SavedReply>(sought, after, limit, cx)?);
     }
     found.sort_by_key(|it| it.id);
     let fitting = fitting(&found, limit);
