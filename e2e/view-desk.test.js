@@ -55,6 +55,15 @@ test("a gap is shown as text, and can be dismissed", async () => {
   assert.deepEqual((await assistant.call("bot_list_gaps")).items, []);
 });
 
+test("gaps are handed to the chat by the places that they have after a dismissal", async () => {
+  for (const question of ["Do you sell zebras?", "Where is the moon?"]) await asVisitor("ask", { question });
+  const { view, button, receives } = await showView(browser, assistant, "bot_list_gaps");
+  for (const place of [0, 1]) await view.getByRole("checkbox").nth(place).check();
+  await button("Dismiss").first().click();
+  await button("Ask the assistant to close 1 gap").click();
+  assert.match(JSON.stringify(await receives("ui/message")), /bot_list_gaps: 1\./);
+});
+
 test("a ticket opens from the queue with its notes set apart, is triaged, and is handed over by id", async () => {
   await asVisitor("hand-over", { email: "noor@example.com", text: HOSTILE });
   const [{ id }] = (await assistant.call("ticket_list")).items;
