@@ -34,6 +34,26 @@ fn word(rng: &mut Rng) -> &'static str {
     &WORDS[rank - 1]
 }
 
+/// Texts are put together from these, since drawing each word would take much of the cores that the servers need.
+static SENTENCES: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let rng = &mut Rng::with_seed(1);
+    let sentence = |_| {
+        let mut sentence = String::new();
+        while !sentence.contains('.') {
+            sentence.push_str(word(rng));
+            sentence.push_str(match rng.u8(..120) {
+                0 => ".\n\n## More about this\n\n",
+                1..=2 => ".\n\n",
+                3..=9 => ". ",
+                10..=15 => ", ",
+                _ => " ",
+            });
+        }
+        sentence
+    };
+    (0..100_000).map(sentence).collect()
+});
+
 /// A number that no article, text or request of this run has had.
 pub fn fresh() -> usize {
     static NEXT: AtomicUsize = AtomicUsize::new(1_000_000_000);
@@ -66,17 +86,10 @@ pub fn text(n: usize) -> String {
 /// Markdown of just under `bytes` that ends in its marker.
 pub fn text_of_size(n: usize, bytes: usize) -> String {
     let rng = &mut Rng::with_seed(n as u64);
-    let mut text = String::with_capacity(bytes);
+    let mut text = String::with_capacity(bytes + 1024);
     let room = bytes - 40;
     while text.len() < room {
-        text.push_str(word(rng));
-        text.push_str(match rng.u8(..120) {
-            0 => ".\n\n## More about this\n\n",
-            1..=2 => ".\n\n",
-            3..=9 => ". ",
-            10..=15 => ", ",
-            _ => " ",
-        });
+        text.push_str(&SENTENCES[rng.usize(..SENTENCES.len())]);
     }
     text.truncate(room);
     text + "\n\nSee " + &marker(n) + ".\n"

@@ -16,6 +16,9 @@ mod suites;
 
 use anyhow::{Result, bail};
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 // One thread, because the generator shares its cores with the server it measures.
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
