@@ -148,9 +148,10 @@ impl Sink for Corpus {
         Ok(())
     }
 
-    fn delete(&mut self, id: i64) {
+    fn delete(&mut self, id: i64) -> Result<()> {
         let old = self.index.snapshot.label(id);
         self.index.snapshot.delete(id);
         self.follow_one(old, None);
+        Ok(())
     }
 }

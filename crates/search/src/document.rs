@@ -31,7 +31,7 @@ pub struct Document {
 pub trait Sink {
     /// Adds the document, in place of any with its id.
     fn put(&mut self, document: &Document) -> Result<()>;
-    fn delete(&mut self, id: i64);
+    fn delete(&mut self, id: i64) -> Result<()>;
 }
 
 /// All that a filter needs to know of a document.

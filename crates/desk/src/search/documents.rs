@@ -1,6 +1,6 @@
 //! Records as the index holds them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use model::{Id, Record, Result, Stored};
 use search::{Document, Kind, Sink};
@@ -15,54 +15,78 @@ use crate::{
 
 const BATCH: usize = 500;
 
-/// The records to index again. An article stands for its translations too, which share its status.
+/// The records to index again, as the journal leaves them; `None` for one that is deleted.
 #[derive(Default)]
 pub(super) struct Changed {
-    articles: BTreeSet<Id>,
-    faqs: BTreeSet<Id>,
-    deleted: BTreeSet<Id>,
+    articles: BTreeMap<Id, Option<Article>>,
+    translations: BTreeMap<Id, Option<Translation>>,
+    faqs: BTreeMap<Id, Option<Faq>>,
+    /// The articles whose readers changed, and with them their translations'.
+    reclassified: BTreeSet<Id>,
 }
 
 impl Changed {
     pub fn note(&mut self, Entry { change, .. }: &Entry) -> Result<()> {
-        match (change.kind.as_str(), &change.after) {
-            (Article::KIND | Translation::KIND | Faq::KIND, None) => self.deleted.insert(change.id),
-            (Article::KIND, _) => self.articles.insert(change.id),
-            (Translation::KIND, Some(after)) => {
-                self.articles.insert(serde_json::from_str::<Translation>(after)?.article)
+        match change.kind.as_str() {
+            Article::KIND => {
+                let (before, after) = change.sides::<Article>()?;
+                if before.zip(after.as_ref()).is_some_and(|(before, after)| before.readers() != after.readers()) {
+                    self.reclassified.insert(change.id);
+                }
+                self.articles.insert(change.id, after);
             }
-            (Faq::KIND, _) => self.faqs.insert(change.id),
-            _ => false,
-        };
+            Translation::KIND => drop(self.translations.insert(change.id, change.sides()?.1)),
+            Faq::KIND => drop(self.faqs.insert(change.id, change.sides()?.1)),
+            _ => {}
+        }
         Ok(())
     }
 
     pub fn is_empty(&self) -> bool {
-        self.articles.is_empty() && self.faqs.is_empty() && self.deleted.is_empty()
+        self.articles.is_empty() && self.translations.is_empty() && self.faqs.is_empty()
     }
 
-    /// Indexes the records as they are now, which may be later than the changes noted.
-    pub fn apply(&self, reader: &Reader<'_>, index: &mut impl Sink) -> Result<()> {
-        self.deleted.iter().for_each(|id| index.delete(id.0));
-        for &id in &self.articles {
-            if let Some(article) = reader.find::<Article>(id)? {
-                put_article(&article, reader, index)?;
-                for translation in Translation::all_of(reader, id)? {
-                    put_translation(&translation, &article, reader, index)?;
-                }
-            }
+    /// Translations are indexed with their article as it is now, which may be later than the changes noted.
+    pub fn apply(mut self, reader: &Reader<'_>, index: &mut impl Sink) -> Result<()> {
+        for &article in &self.reclassified {
+            self.translations
+                .extend(Translation::all_of(reader, article)?.into_iter().map(|it| (it.id, Some(it.value))));
         }
-        self.faqs.iter().try_for_each(|&id| reader.find(id)?.map_or(Ok(()), |faq| put_faq(&faq, index)))
+        replace(&self.articles, reader, index, article_document)?;
+        replace(&self.translations, reader, index, translation_document)?;
+        replace(&self.faqs, reader, index, faq_document)
     }
 }
 
+/// A record's document, if it has one.
+type Describe<T> = fn(Id, &T, &Reader<'_>) -> Result<Option<Document>>;
+
+fn replace<T>(
+    records: &BTreeMap<Id, Option<T>>,
+    reader: &Reader<'_>,
+    index: &mut impl Sink,
+    describe: Describe<T>,
+) -> Result<()> {
+    records.iter().try_for_each(|(&id, record)| {
+        let document = record.as_ref().map_or(Ok(None), |record| describe(id, record, reader))?;
+        match document {
+            Some(document) => index.put(&document),
+            None => index.delete(id.0),
+        }
+        .map_err(fault)
+    })
+}
+
 pub(super) fn put_all(reader: &Reader<'_>, index: &mut impl Sink) -> Result<()> {
-    each(reader, Select::all, |article| put_article(&article, reader, index))?;
-    each(reader, Select::all, |translation: Stored<Translation>| {
-        let article = reader.find(translation.article)?;
-        article.map_or(Ok(()), |article| put_translation(&translation, &article, reader, index))
-    })?;
-    each(reader, Select::all, |faq| put_faq(&faq, index))
+    put_each(reader, index, article_document)?;
+    put_each(reader, index, translation_document)?;
+    put_each(reader, index, faq_document)
+}
+
+fn put_each<T: Record>(reader: &Reader<'_>, index: &mut impl Sink, describe: Describe<T>) -> Result<()> {
+    each(reader, Select::all, |record| {
+        describe(record.id, &record.value, reader)?.map_or(Ok(()), |document| index.put(&document).map_err(fault))
+    })
 }
 
 /// Visits the selected records in order, without holding them all.
@@ -82,49 +106,42 @@ pub(super) fn each<T: Record>(
     }
 }
 
-fn put_article(article: &Stored<Article>, reader: &Reader<'_>, index: &mut impl Sink) -> Result<()> {
-    let document = Document {
-        id: article.id.0,
-        group: article.id.0,
+fn article_document(id: Id, article: &Article, reader: &Reader<'_>) -> Result<Option<Document>> {
+    Ok(Some(Document {
+        id: id.0,
+        group: id.0,
         kind: Kind::Article,
         locale: article.locale.to_string(),
         published: article.status == Publication::Published,
         public: article.is_public(),
         title: article.title.clone(),
         body: plain_text(&reader.text(article.content)?),
-    };
-    index.put(&document).map_err(fault)
+    }))
 }
 
-fn put_translation(
-    translation: &Stored<Translation>,
-    article: &Article,
-    reader: &Reader<'_>,
-    index: &mut impl Sink,
-) -> Result<()> {
-    let document = Document {
-        id: translation.id.0,
-        group: translation.article.0,
+fn translation_document(id: Id, translation: &Translation, reader: &Reader<'_>) -> Result<Option<Document>> {
+    let Some(article) = reader.find::<Article>(translation.article)? else { return Ok(None) };
+    Ok(Some(Document {
+        id: id.0,
+        group: article.id.0,
         kind: Kind::Article,
         locale: translation.locale.to_string(),
         published: article.status == Publication::Published && !translation.draft,
         public: article.is_public() && !translation.draft,
         title: translation.title.clone(),
         body: plain_text(&reader.text(translation.content)?),
-    };
-    index.put(&document).map_err(fault)
+    }))
 }
 
-fn put_faq(faq: &Stored<Faq>, index: &mut impl Sink) -> Result<()> {
-    let document = Document {
-        id: faq.id.0,
-        group: faq.id.0,
+fn faq_document(id: Id, faq: &Faq, _: &Reader<'_>) -> Result<Option<Document>> {
+    Ok(Some(Document {
+        id: id.0,
+        group: id.0,
         kind: Kind::Faq,
         locale: faq.locale.to_string(),
         published: true,
         public: true,
         title: faq.question.clone(),
         body: faq.phrasings.join("\n"),
-    };
-    index.put(&document).map_err(fault)
+    }))
 }

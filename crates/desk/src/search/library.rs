@@ -126,11 +126,11 @@ impl Library {
         let has_room = self.corpus.unsaved_bytes() < MOST_UNSAVED_BYTES;
         let near = self.read.as_ref().filter(|read| has_room && (1..=MOST_APPLIED).contains(&(last - read.sequence)));
         if let Some(changed) = changes_since(cx, near, last)? {
-            changed.apply(cx, &mut self.corpus)?;
-            self.read = Some(position_at(cx, last)?);
             if !changed.is_empty() {
+                changed.apply(cx, &mut self.corpus)?;
                 self.changed_at = Instant::now();
             }
+            self.read = Some(position_at(cx, last)?);
         }
         Ok(())
     }

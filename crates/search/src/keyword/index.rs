@@ -1,16 +1,19 @@
 //! A tenant's keyword index on disk, which follows a journal.
 
+use std::collections::BTreeSet;
 use std::fs;
+use std::ops::Bound;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use tantivy::indexer::{IndexWriterOptions, LogMergePolicy};
+use tantivy::query::{BooleanQuery, RangeQuery, TermSetQuery};
 use tantivy::{IndexSettings, IndexWriter, TantivyError, Term};
 
 use super::Snapshot;
 use super::directory::Unsynced;
-use super::schema::{self, FIELDS, FORMAT};
-use crate::text::Memos;
+use super::schema::{FIELDS, FORMAT};
+use super::segment::NewSegment;
 use crate::{Document, Result, Sink};
 
 /// How far into the journal an index has read.
@@ -28,8 +31,6 @@ pub struct Index {
     index: tantivy::Index,
     pub position: Option<Position>,
     pub snapshot: Snapshot,
-    /// The files hold no document with a higher id, so none such needs deleting.
-    highest: i64,
 }
 
 impl Index {
@@ -53,8 +54,7 @@ impl Index {
         if let Some(file) = index.validate_checksum()?.iter().next() {
             return Err(TantivyError::InternalError(format!("{} is damaged", file.display())));
         }
-        let snapshot = Snapshot::of(&index)?;
-        Ok(Self { folder: folder.to_owned(), index, position, highest: highest(&snapshot), snapshot })
+        Ok(Self { folder: folder.to_owned(), snapshot: Snapshot::of(&index)?, index, position })
     }
 
     fn empty(folder: &Path) -> Result<Self> {
@@ -66,7 +66,7 @@ impl Index {
         let settings =
             IndexSettings { docstore_blocksize: 1024, docstore_compress_dedicated_thread: false, ..Default::default() };
         let index = tantivy::Index::create(Unsynced::open(folder)?, FIELDS.schema.clone(), settings)?;
-        Ok(Self { folder: folder.to_owned(), index, position: None, snapshot: Snapshot::default(), highest: i64::MIN })
+        Ok(Self { folder: folder.to_owned(), index, position: None, snapshot: Snapshot::default() })
     }
 
     pub fn clear(&mut self) -> Result<()> {
@@ -75,7 +75,7 @@ impl Index {
     }
 
     pub fn update(&self) -> Result<Update> {
-        let options = IndexWriterOptions::builder().num_merge_threads(1).memory_budget_per_thread(64 << 20).build();
+        let options = IndexWriterOptions::builder().num_merge_threads(1).build();
         let writer = self.index.writer_with_options(options)?;
         // By default every segment under 10,000 documents is in one tier, so a few edits would rewrite them all.
         let mut policy = LogMergePolicy::default();
@@ -84,23 +84,22 @@ impl Index {
         policy.set_min_num_segments(4);
         policy.set_del_docs_ratio_before_merge(0.3);
         writer.set_merge_policy(Box::new(policy));
-        Ok(Update { writer, memos: Memos::default(), highest: self.highest })
+        Ok(Update { batch: writer.commit_opstamp(), writer, outdated: BTreeSet::new(), segment: None })
     }
 
     pub fn adopt(&mut self, Saved { position, snapshot }: Saved) {
-        (self.position, self.highest, self.snapshot) = (Some(position), highest(&snapshot), snapshot);
+        (self.position, self.snapshot) = (Some(position), snapshot);
     }
-}
-
-fn highest(snapshot: &Snapshot) -> i64 {
-    snapshot.labels().map(|label| label.id).max().unwrap_or(i64::MIN)
 }
 
 /// Changes to the files, which take effect together at [`save`](Self::save), or not at all.
 pub struct Update {
     writer: IndexWriter,
-    memos: Memos,
-    highest: i64,
+    /// Above every batch written so far. Each takes one of the writer's stamps, so the next update starts higher.
+    batch: u64,
+    /// The ids that this batch deletes or replaces.
+    outdated: BTreeSet<i64>,
+    segment: Option<NewSegment>,
 }
 
 /// What the files hold after an [`Update`].
@@ -112,21 +111,36 @@ pub struct Saved {
 
 impl Sink for Update {
     fn put(&mut self, document: &Document) -> Result<()> {
-        self.delete(document.id);
-        self.highest = self.highest.max(document.id);
-        self.writer.add_document(schema::encode(document, self.memos.analyse(document)))?;
-        Ok(())
+        self.delete(document.id)?;
+        let segment = match &mut self.segment {
+            Some(segment) => segment,
+            none => none.insert(NewSegment::start(self.writer.new_segment())?),
+        };
+        Ok(segment.add(document, self.batch)?)
     }
 
-    fn delete(&mut self, id: i64) {
-        if id <= self.highest {
-            self.writer.delete_term(Term::from_field_i64(FIELDS.id, id));
+    fn delete(&mut self, id: i64) -> Result<()> {
+        if self.segment.as_ref().is_some_and(|segment| segment.holds(id) || segment.is_full()) {
+            self.finish_batch()?;
         }
+        self.outdated.insert(id);
+        Ok(())
     }
 }
 
 impl Update {
+    fn finish_batch(&mut self) -> tantivy::Result<()> {
+        let ids = std::mem::take(&mut self.outdated).into_iter().map(|id| Term::from_field_i64(FIELDS.id, id));
+        let earlier =
+            RangeQuery::new(Bound::Unbounded, Bound::Excluded(Term::from_field_u64(FIELDS.batch, self.batch)));
+        let outdated = BooleanQuery::intersection(vec![Box::new(TermSetQuery::new(ids)), Box::new(earlier)]);
+        self.writer.delete_query(Box::new(outdated))?;
+        self.batch += 1;
+        self.segment.take().map_or(Ok(()), |segment| self.writer.add_segment(segment.finish()?))
+    }
+
     pub fn save(mut self, position: Position) -> Result<Saved> {
+        self.finish_batch()?;
         let index = self.writer.index().clone();
         let mut commit = self.writer.prepare_commit()?;
         commit.set_payload(&serde_json::json!([FORMAT, position]).to_string());

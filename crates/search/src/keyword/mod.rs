@@ -3,10 +3,11 @@
 mod directory;
 mod highlight;
 mod index;
-mod recent;
+mod inverted;
 mod schema;
 mod scope;
 mod scoring;
+mod segment;
 mod snapshot;
 mod variants;
 

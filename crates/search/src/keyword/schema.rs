@@ -5,11 +5,10 @@ use std::sync::LazyLock;
 use tantivy::schema::{FAST, Field, INDEXED, IndexRecordOption, STORED, Schema, TextFieldIndexing, TextOptions, Value};
 use tantivy::{SegmentReader, TantivyDocument};
 
-use crate::text::Analysed;
 use crate::{Document, Kind, Label, Language};
 
 /// Raise this whenever the layout or the analysis changes, and existing indexes are rebuilt.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 
 const FAQ: u64 = 1 << 24;
 const PUBLISHED: u64 = 1 << 25;
@@ -18,6 +17,8 @@ const PUBLIC: u64 = 1 << 26;
 pub struct Fields {
     pub schema: Schema,
     pub id: Field,
+    /// Rises with each segment written, so that deleting an id spares the document that replaces it.
+    pub batch: Field,
     group: Field,
     digest: Field,
     /// The language, and above it the flags.
@@ -28,16 +29,18 @@ pub struct Fields {
     body: Field,
     /// The terms of the title and of the body.
     pub terms: [Field; 2],
+    /// The words, folded but not stemmed. Typos and unfinished words are compared with these.
     pub vocabulary: Field,
 }
 
 pub static FIELDS: LazyLock<Fields> = LazyLock::new(|| {
     let mut schema = Schema::builder();
-    let indexing = TextFieldIndexing::default().set_tokenizer("whitespace").set_fieldnorms(false);
+    let indexing = TextFieldIndexing::default().set_fieldnorms(false);
     let words = TextOptions::default().set_indexing_options(indexing.clone());
     let terms = TextOptions::default().set_indexing_options(indexing.set_index_option(IndexRecordOption::WithFreqs));
     Fields {
         id: schema.add_i64_field("id", INDEXED | FAST),
+        batch: schema.add_u64_field("batch", FAST),
         group: schema.add_i64_field("group", FAST),
         digest: schema.add_u64_field("digest", FAST),
         traits: schema.add_u64_field("traits", FAST),
@@ -55,13 +58,9 @@ pub static FIELDS: LazyLock<Fields> = LazyLock::new(|| {
 pub struct Stored(pub(super) TantivyDocument);
 
 impl Stored {
-    pub(super) fn of(document: &Document) -> Self {
-        Self::with_room(document, 0)
-    }
-
-    fn with_room(Document { title, body, .. }: &Document, bytes: usize) -> Self {
-        const LENGTHS: usize = 16;
-        let mut stored = TantivyDocument::with_capacity(title.len() + body.len() + LENGTHS + bytes);
+    pub(super) fn of(Document { title, body, .. }: &Document) -> Self {
+        const LENGTHS: usize = 128;
+        let mut stored = TantivyDocument::with_capacity(title.len() + body.len() + LENGTHS);
         stored.add_text(FIELDS.title, title);
         stored.add_text(FIELDS.body, body);
         Self(stored)
@@ -76,20 +75,18 @@ impl Stored {
     }
 }
 
-pub fn encode(document: &Document, [title, body]: [Analysed; 2]) -> TantivyDocument {
+/// A document's text and columns. Its terms are written apart from it.
+pub fn encode(document: &Document, [title, body]: [u32; 2], batch: u64) -> TantivyDocument {
     let label = document.label();
     let flags = [(label.kind == Kind::Faq, FAQ), (label.published, PUBLISHED), (label.public, PUBLIC)];
     let flags: u64 = flags.iter().filter(|(set, _)| *set).map(|(_, flag)| flag).sum();
-    let Stored(mut encoded) = Stored::with_room(document, 2 * (title.terms.len() + body.terms.len()));
+    let Stored(mut encoded) = Stored::of(document);
     encoded.add_i64(FIELDS.id, label.id);
+    encoded.add_u64(FIELDS.batch, batch);
     encoded.add_i64(FIELDS.group, label.group);
     encoded.add_u64(FIELDS.digest, label.digest);
     encoded.add_u64(FIELDS.traits, label.language.to_bits() | flags);
-    encoded.add_u64(FIELDS.lengths, u64::from(title.count) | u64::from(body.count) << 32);
-    for (field, text) in FIELDS.terms.into_iter().zip([title, body]) {
-        encoded.add_text(field, text.terms);
-        encoded.add_text(FIELDS.vocabulary, text.vocabulary);
-    }
+    encoded.add_u64(FIELDS.lengths, u64::from(title) | u64::from(body) << 32);
     encoded
 }
 

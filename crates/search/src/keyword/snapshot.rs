@@ -10,10 +10,9 @@ use tantivy::store::StoreReader;
 use tantivy::{InvertedIndexReader, SegmentReader};
 use tantivy_fst::Automaton;
 
-use super::recent::Recent;
+use super::inverted::Inverted;
 use super::schema::{self, Entry, FIELDS, Stored};
 use super::scope::Scopes;
-use crate::text::Memos;
 use crate::{Document, Label, Language, Result};
 
 struct Segment {
@@ -32,8 +31,10 @@ pub struct Snapshot {
     /// How many live documents each has.
     languages: BTreeMap<Language, usize>,
     segments: Vec<Segment>,
-    recent: Recent,
-    memos: Memos,
+    /// The documents put since the index was saved. They are searched from memory, since saving even one takes long.
+    recent: Vec<Stored>,
+    recent_terms: Inverted,
+    unsaved_bytes: usize,
     pub(super) scopes: Scopes,
 }
 
@@ -64,17 +65,17 @@ impl Snapshot {
     /// Adds a document in place of any with its id, and returns its label.
     pub fn put(&mut self, document: &Document) -> Label {
         self.delete(document.id);
-        let texts = self.memos.analyse(document);
-        self.recent.add(document, &texts);
-        let label = document.label();
-        self.enter(Entry { label, lengths: texts.map(|text| text.count), alive: true });
+        let (label, lengths) = (document.label(), self.recent_terms.add(document));
+        self.recent.push(Stored::of(document));
+        self.unsaved_bytes += size_of::<Stored>() + document.title.len() + document.body.len();
+        self.enter(Entry { label, lengths, alive: true });
         label
     }
 
     pub fn delete(&mut self, id: i64) {
         self.scopes = Scopes::default();
         // Even a deletion is something to save.
-        self.recent.bytes += size_of_val(&id);
+        self.unsaved_bytes += size_of_val(&id);
         if let Some(slot) = self.live.remove(&id) {
             let entry = &mut self.entries[slot as usize];
             entry.alive = false;
@@ -84,7 +85,7 @@ impl Snapshot {
 
     /// The size of the changes that are only in memory; 0 if there are none.
     pub fn unsaved_bytes(&self) -> usize {
-        self.recent.bytes
+        self.unsaved_bytes
     }
 
     /// Every document.
@@ -105,7 +106,7 @@ impl Snapshot {
         let Some(slot) = self.slot(label.id) else { return Ok(Stored::default()) };
         Ok(match self.segments.iter().find(|segment| segment.slots.contains(&slot)) {
             Some(segment) => Stored(segment.store.get((slot - segment.slots.start) as u32)?),
-            None => self.recent.stored[slot - self.first_recent()].clone(),
+            None => self.recent[slot - self.first_recent()].clone(),
         })
     }
 
@@ -139,9 +140,10 @@ impl Snapshot {
                 }
             }
         }
-        for (field, terms) in self.recent.fields.iter().enumerate() {
-            if let Some(postings) = terms.get(term) {
-                visit(field, self.first_recent(), &postings.numbers, &postings.counts);
+        if let Some(occurrences) = self.recent_terms.find(term) {
+            for field in 0..2 {
+                let (numbers, counts): (Vec<_>, Vec<_>) = occurrences.counts(field).unzip();
+                visit(field, self.first_recent(), &numbers, &counts);
             }
         }
         Ok(())
@@ -153,7 +155,11 @@ impl Snapshot {
         A: Automaton<State: Clone>,
     {
         let after = [prefix.as_bytes(), &[u8::MAX]].concat();
-        let mut words: BTreeSet<_> = self.recent.words(prefix, pattern).take(limit).map(str::to_owned).collect();
+        let accepts = |word: &&str| {
+            pattern.is_match(&word.bytes().fold(pattern.start(), |state, byte| pattern.accept(&state, byte)))
+        };
+        let recent = self.recent_terms.words(prefix).map(|(word, _)| word);
+        let mut words: BTreeSet<_> = recent.filter(accepts).take(limit).map(str::to_owned).collect();
         for segment in &self.segments {
             let mut stream = segment.vocabulary.terms().search(pattern).ge(prefix).lt(&after).into_stream()?;
             for _ in 0..limit {

@@ -5,7 +5,7 @@ mod language;
 mod passages;
 mod words;
 
-pub(crate) use analysis::{Analysed, Analyzer, Memos};
+pub(crate) use analysis::Analyzer;
 pub use language::Language;
 pub(crate) use passages::passages;
 pub use words::fold;

@@ -68,7 +68,7 @@ proptest! {
         for (saves, changes) in rounds {
             let apply = |sink: &mut dyn Sink, (id, body): &(i64, Option<String>)| match body {
                 Some(body) => sink.put(&article(*id, "en", "", body)).unwrap(),
-                None => sink.delete(*id),
+                None => sink.delete(*id).unwrap(),
             };
             changes.iter().for_each(|change| apply(&mut followed.corpus, change));
             current.extend(changes.clone());

@@ -1,0 +1,102 @@
+//! Which documents have each term, in memory. It serves recent changes to searches, and fills new segments.
+
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
+use std::ops::Bound;
+
+use compact_str::CompactString;
+use foldhash::HashMap;
+use foldhash::quality::RandomState;
+
+use crate::text::{Analyzer, Word, fold, words};
+use crate::{Document, Language};
+
+/// Roughly what a spelling takes in all tables together.
+const SPELLING_BYTES: usize = 160;
+
+/// Each occurrence of a term: twice its document's number, plus 1 in the body. They are in order.
+#[derive(Default)]
+pub struct Occurrences(Vec<u32>);
+
+impl Occurrences {
+    /// The documents that have the term in a field (0 for the title, 1 for the body), and how often.
+    pub fn counts(&self, field: usize) -> impl Iterator<Item = (u32, u32)> {
+        let runs = self.0.chunk_by(u32::eq).filter(move |run| run[0] as usize % 2 == field);
+        runs.map(|run| (run[0] / 2, run.len() as u32))
+    }
+
+    pub fn documents(&self) -> impl Iterator<Item = u32> {
+        self.0.chunk_by(|one, next| one / 2 == next / 2).map(|run| run[0] / 2)
+    }
+}
+
+/// Documents are numbered from 0, as they are added. The tables give places in `occurrences`.
+#[derive(Default)]
+pub struct Inverted {
+    /// Words as written, so that each is folded and stemmed only once. A secretly seeded hash stands for each.
+    spellings: HashMap<u64, u32>,
+    hasher: RandomState,
+    terms: BTreeMap<CompactString, u32>,
+    /// Words folded but not stemmed, without grams.
+    vocabulary: BTreeMap<CompactString, u32>,
+    occurrences: Vec<Occurrences>,
+    documents: u32,
+    bytes: usize,
+}
+
+impl Inverted {
+    /// Returns the number of terms in its title and in its body.
+    pub fn add(&mut self, document: &Document) -> [u32; 2] {
+        let analyzer = Analyzer::new(Language::of(&document.locale));
+        let lengths = [(0, &document.title), (1, &document.body)].map(|(field, text)| {
+            // A look-up's time is its cache miss. In short loops of their own, the processor overlaps many.
+            let mut found = Vec::with_capacity(text.len() / 4);
+            let language = analyzer.language.to_bits();
+            words(text, |word| found.push((self.hasher.hash_one((language, &text[word.range.clone()])), word)));
+            let place = |(spelling, word)| match self.spellings.get(&spelling) {
+                Some(place) => *place,
+                None => self.learn(spelling, word, text, analyzer),
+            };
+            let places: Vec<_> = found.into_iter().map(place).collect();
+            places.iter().for_each(|place| self.occurrences[*place as usize].0.push(self.documents * 2 + field));
+            self.bytes += size_of_val(places.as_slice());
+            places.len() as u32
+        });
+        self.documents += 1;
+        lengths
+    }
+
+    #[cold]
+    fn learn(&mut self, spelling: u64, word: Word, text: &str, analyzer: Analyzer) -> u32 {
+        let folded = fold(&text[word.range]);
+        let place = *self.terms.entry(analyzer.term(&folded, word.gram).into()).or_insert_with(|| {
+            self.occurrences.push(Occurrences::default());
+            self.occurrences.len() as u32 - 1
+        });
+        self.vocabulary.extend((!word.gram).then(|| (analyzer.unstemmed(&folded).into(), place)));
+        self.spellings.insert(spelling, place);
+        self.bytes += SPELLING_BYTES;
+        place
+    }
+
+    /// About how much memory it takes.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    pub fn find(&self, term: &str) -> Option<&Occurrences> {
+        self.terms.get(term).map(|place| &self.occurrences[*place as usize])
+    }
+
+    /// Every term, in order.
+    pub fn terms(&self) -> impl Iterator<Item = (&str, &Occurrences)> {
+        self.terms.iter().map(|(term, place)| (term.as_str(), &self.occurrences[*place as usize]))
+    }
+
+    /// The unstemmed words that start with `prefix`, in order, each with its term's occurrences.
+    pub fn words(&self, prefix: &str) -> impl Iterator<Item = (&str, &Occurrences)> {
+        let following = self.vocabulary.range::<str, _>((Bound::Included(prefix), Bound::Unbounded));
+        let words = following.take_while(move |(word, _)| word.starts_with(prefix));
+        words.map(|(word, place)| (word.as_str(), &self.occurrences[*place as usize]))
+    }
+}
