@@ -107,6 +107,6 @@ impl Database {
 
 fn in_snapshot<T>(sql: &Sql, read: impl FnOnce() -> Result<T>) -> Result<T> {
     let outcome = sql.begin("BEGIN", "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").and_then(|()| read());
-    let ended = sql.end("ROLLBACK");
+    let ended = sql.roll_back();
     outcome.and_then(|value| ended.map(|()| value))
 }

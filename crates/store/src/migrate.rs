@@ -37,7 +37,7 @@ pub(crate) fn apply(sql: &Sql) -> Result<()> {
     if applied < MIGRATIONS.len() && !sql.is_postgres() {
         sql.script(include_str!("statistics.sql"))?;
     }
-    sql.end("COMMIT")
+    sql.commit()
 }
 
 /// The schema's version, unless it is newer than this program.

@@ -196,7 +196,7 @@ impl Worker {
 
     fn run(&mut self, lane: Lane, group: &mut Vec<Box<dyn Job>>) -> Result<()> {
         let sql = self.sql.take().map_or_else(|| self.connect(), Ok)?;
-        let commit = self.fill(&sql, lane, group).and_then(|()| sql.end("COMMIT"));
+        let commit = self.fill(&sql, lane, group).and_then(|()| sql.commit());
         // After a failure the connection is closed, which rolls back whatever is left of the transaction.
         self.sql = commit.is_ok().then_some(sql);
         commit

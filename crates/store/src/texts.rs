@@ -24,9 +24,4 @@ impl Writer<'_> {
         let insert = "INSERT INTO texts VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
         self.sql.send(insert, params![self.tenant, text, bytes])
     }
-
-    /// For erasure, of a text that only the erased record can refer to.
-    pub fn delete_text(&self, text: Text) -> Result<()> {
-        self.sql.send("DELETE FROM texts WHERE tenant_id = $1 AND hash = $2", params![self.tenant, text])
-    }
 }

@@ -2,6 +2,7 @@
 //!
 //! Statements number their parameters `$1`, `$2`, … and are prepared once for each connection.
 
+mod gather;
 mod postgres;
 mod sqlite;
 mod value;
@@ -128,11 +129,17 @@ impl Sql {
         }
     }
 
-    /// Ends a transaction with `COMMIT` or `ROLLBACK`.
-    pub fn end(&self, statement: &str) -> Result<()> {
+    pub fn commit(&self) -> Result<()> {
         match self {
-            Self::Sqlite(_) => self.control(statement),
-            Self::Postgres(session) => session.borrow_mut().end(statement),
+            Self::Sqlite(connection) => gather::commit(connection).map_err(sqlite::fault),
+            Self::Postgres(session) => session.borrow_mut().end("COMMIT"),
+        }
+    }
+
+    pub fn roll_back(&self) -> Result<()> {
+        match self {
+            Self::Sqlite(_) => self.control("ROLLBACK"),
+            Self::Postgres(session) => session.borrow_mut().end("ROLLBACK"),
         }
     }
 

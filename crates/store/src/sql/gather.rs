@@ -1,0 +1,119 @@
+//! Joins a commit's writes to SQLite's log. SQLite makes two system calls for each page, and flushing what was
+//! written in such small pieces takes twice as long.
+//!
+//! A transaction counts once the header of its commit frame is in the log (<https://sqlite.org/fileformat2.html#walformat>).
+//! Everything is written before that header is, and from there on SQLite has the file to itself, so what is flushed,
+//! and when other connections see it, stays the same.
+
+#![expect(unsafe_code, reason = "rusqlite has no safe way to a file's methods")]
+
+use std::{
+    cell::RefCell,
+    collections::BTreeMap,
+    ffi::{c_int, c_void},
+    ptr, slice,
+};
+
+use rusqlite::{
+    Connection,
+    ffi::{self, SQLITE_IOERR, SQLITE_OK, sqlite3_file, sqlite3_io_methods},
+};
+
+/// SQLite's own files take less than 128 KiB in one write.
+const LONGEST_WRITE: usize = (128 << 10) - 1;
+const FRAME_HEADER: usize = 24;
+
+/// Stands in for the log's methods during one commit. They come first, so the file's pointer to them leads here.
+#[repr(C)]
+struct Gatherer {
+    methods: sqlite3_io_methods,
+    own: *const sqlite3_io_methods,
+    /// The writes held back, by offset, and their size. Pages and headers never partly overlap.
+    held: RefCell<(BTreeMap<i64, Vec<u8>>, usize)>,
+}
+
+/// Commits. What is still held afterwards belongs to a commit that failed, and is dropped.
+pub fn commit(connection: &Connection) -> rusqlite::Result<()> {
+    let mut statement = connection.prepare_cached("COMMIT")?;
+    let mut log = ptr::null_mut::<sqlite3_file>();
+    // SAFETY: this control stores the address of the open log, which lives as long as the connection.
+    let own = unsafe {
+        let found = (&raw mut log).cast();
+        ffi::sqlite3_file_control(connection.handle(), c"main".as_ptr(), ffi::SQLITE_FCNTL_JOURNAL_POINTER, found);
+        log.as_ref().and_then(|log| log.pMethods.as_ref())
+    };
+    let Some(own) = own else { return statement.raw_execute().map(drop) };
+    let methods = sqlite3_io_methods { xRead: Some(read), xWrite: Some(write), ..*own };
+    let gatherer = Gatherer { methods, own, held: RefCell::default() };
+    // SAFETY: only this thread uses the connection, a commit does not close the log, and the file has its own methods
+    // back before the gatherer goes.
+    unsafe {
+        (*log).pMethods = (&raw const gatherer).cast();
+        let committed = statement.raw_execute();
+        (*log).pMethods = own;
+        committed.map(drop)
+    }
+}
+
+/// # Safety
+/// For all of these, `log` must be the file whose methods [`commit`] has replaced.
+impl Gatherer {
+    unsafe fn of<'a>(log: *mut sqlite3_file) -> &'a Self {
+        unsafe { &*(*log).pMethods.cast() }
+    }
+
+    unsafe fn write_through(&self, log: *mut sqlite3_file, offset: i64, bytes: &[u8]) -> c_int {
+        let own = unsafe { (*self.own).xWrite };
+        own.map_or(SQLITE_IOERR, |own| unsafe { own(log, bytes.as_ptr().cast(), bytes.len() as c_int, offset) })
+    }
+
+    /// Writes what is held, each run of adjoining pieces at once.
+    unsafe fn release(&self, log: *mut sqlite3_file) -> c_int {
+        let (pieces, size) = self.held.take();
+        let (mut pieces, mut run) = (pieces.into_iter().peekable(), Vec::with_capacity(size));
+        while let Some((offset, piece)) = pieces.next() {
+            let (start, end) = (offset - run.len() as i64, offset + piece.len() as i64);
+            run.extend(piece);
+            if pieces.peek().is_none_or(|(next, _)| *next != end) {
+                match unsafe { self.write_through(log, start, &run) } {
+                    SQLITE_OK => run.clear(),
+                    failure => return failure,
+                }
+            }
+        }
+        SQLITE_OK
+    }
+}
+
+unsafe extern "C" fn write(log: *mut sqlite3_file, data: *const c_void, length: c_int, offset: i64) -> c_int {
+    // SAFETY: SQLite passes the file that it found this method on, and `length` readable bytes.
+    unsafe {
+        let (gatherer, bytes) = (Gatherer::of(log), slice::from_raw_parts(data.cast::<u8>(), length as usize));
+        // Only a commit frame states the database's size.
+        let commits = bytes.len() == FRAME_HEADER && bytes[4..8] != [0; 4];
+        if (commits || gatherer.held.borrow().1 + bytes.len() > LONGEST_WRITE)
+            && let failure @ 1.. = gatherer.release(log)
+        {
+            return failure;
+        }
+        if commits {
+            (*log).pMethods = gatherer.own;
+            return gatherer.write_through(log, offset, bytes);
+        }
+        let (pieces, size) = &mut *gatherer.held.borrow_mut();
+        pieces.insert(offset, bytes.to_vec());
+        *size += bytes.len();
+        SQLITE_OK
+    }
+}
+
+unsafe extern "C" fn read(log: *mut sqlite3_file, data: *mut c_void, length: c_int, offset: i64) -> c_int {
+    // SAFETY: SQLite passes the file that it found this method on; the rest is handed on as it came.
+    unsafe {
+        let gatherer = Gatherer::of(log);
+        match gatherer.release(log) {
+            SQLITE_OK => (*gatherer.own).xRead.map_or(SQLITE_IOERR, |own| own(log, data, length, offset)),
+            failure => failure,
+        }
+    }
+}
