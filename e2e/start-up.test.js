@@ -1,6 +1,10 @@
 // What an operator is told when something is wrong, and the demo.
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { eventually, Installation, unusedAddress } from "./support/installation.js";
@@ -25,6 +29,47 @@ test("each usual mistake gets one line that names it", async () => {
   await assertOneLine([...serve, "--database-url", `postgres://me:hunter2@${await unusedAddress()}/db`], /^(?!.*hunter2).*cannot reach the database/);
   await assertOneLine([...serve, "--public-url", "http://support.example.com"], /neither HTTPS nor loopback/);
   await assertOneLine(["tenant", "create", "demo", "--name", "Again"], /already exists/);
+});
+
+test("a command given the wrong data folder says so, and makes no database there", async () => {
+  const elsewhere = ["--database-url", "", "--data", join(site.folder, "elsewhere")];
+  for (const command of [["tenant", "list"], ["token", "list", "--tenant", "demo"], ["doctor"]]) {
+    await assertOneLine([...command, ...elsewhere], /no database in .*elsewhere/);
+  }
+  assert(!existsSync(elsewhere[3]));
+  await site.run(["tenant", "create", "first", "--name", "First", ...elsewhere]);
+  assert.match(await site.run(["tenant", "list", ...elsewhere]), /first +active/);
+});
+
+test("an empty variable counts as not set", async (context) => {
+  const names = (await site.run(["serve", "--help"])).match(/COUNTERSIGN_\w+/g);
+  const optional = names.filter((name) => !/_(DATA|EMBEDDINGS)$/.test(name));
+  assert(optional.length > 15);
+  const plain = await Installation.start({ env: Object.fromEntries(optional.map((name) => [name, ""])) });
+  context.after(() => plain.stop());
+  assert.match(await plain.run(["doctor"]), /ok +Mail +not set up/);
+});
+
+test("a command whose reader has gone ends quietly", async () => {
+  const command = spawn(site.nodes[0].process.spawnfile, ["tenant", "list"], { env: site.env });
+  command.stdout.destroy();
+  assert.deepEqual(await once(command, "close"), [0, null]);
+});
+
+test("the log names a proxy that is not among the trusted ones", async (context) => {
+  const proxied = await Installation.start({ env: { COUNTERSIGN_TRUSTED_PROXY: "192.0.2.1" } });
+  context.after(() => proxied.stop());
+  await fetch(`${proxied.url}/token`, { method: "POST", headers: { "x-forwarded-for": "198.51.100.1" } });
+  await eventually(() => /--trusted-proxy.*127\.0\.0\.1/.test(proxied.nodes[0].log), "the warning");
+});
+
+test("doctor tries the language model with its key", async (context) => {
+  const model = createServer((request, response) => response.writeHead(request.headers.authorization === "Bearer right" ? 200 : 401).end("{}"));
+  await once(model.listen(0, "127.0.0.1"), "listening");
+  context.after(() => model.close());
+  const doctor = (key) => site.run(["doctor", "--llm-url", `http://127.0.0.1:${model.address().port}/v1`, "--llm-model", "small", "--llm-key", key]);
+  assert.match(await doctor("right"), /ok +Answer bot +small answers/);
+  await assert.rejects(doctor("wrong"), { stdout: /PROBLEM +Answer bot .*401/ });
 });
 
 test("doctor passes a sound installation, and names what is wrong with another", async () => {

@@ -20,12 +20,16 @@ impl Gate {
     pub fn client<'a>(&self, peer: IpAddr, forwarded: impl DoubleEndedIterator<Item = &'a str>) -> IpAddr {
         let mut hops = forwarded.flat_map(|header| header.split(',')).rev();
         let mut nearest = peer.to_canonical();
-        while self.proxies.iter().any(|proxy| proxy.contains(&nearest))
+        while self.trusts(nearest)
             && let Some(hop) = hops.next().and_then(|hop| parse_hop(hop.trim()))
         {
             nearest = hop.to_canonical();
         }
         nearest
+    }
+
+    pub fn trusts(&self, address: IpAddr) -> bool {
+        self.proxies.iter().any(|proxy| proxy.contains(&address.to_canonical()))
     }
 
     pub fn allows_origin(&self, public_url: &str, origin: &str) -> bool {

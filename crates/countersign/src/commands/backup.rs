@@ -4,19 +4,16 @@ use std::path::Path;
 
 use model::{Result, World};
 
+use super::output::{print, warn};
 use crate::settings::Settings;
 
 pub fn back_up(settings: &Settings, file: &Path) -> Result<()> {
     store::back_up(&settings.location()?, file)?;
-    println!("Wrote {}. It holds every key and password hash: keep it private.", file.display());
-    Ok(())
+    print(format_args!("Wrote {}. It holds every key and password hash: keep it private.", file.display()))
 }
 
 pub fn restore(settings: &Settings, file: &Path) -> Result<()> {
     let cancelled = store::restore(file, &settings.location()?, World::real().now())?;
-    println!("Restored into {}. Pending operations cancelled: {cancelled}.", settings.data.display());
-    eprintln!(
-        "warning: connections revoked since the backup work again, as do old passwords; review Connections in the console"
-    );
-    Ok(())
+    warn("connections revoked since the backup work again, as do old passwords; review Connections in the console");
+    print(format_args!("Restored into {}. Pending operations cancelled: {cancelled}.", settings.data.display()))
 }

@@ -9,28 +9,23 @@ use reqwest::{Client, StatusCode, redirect::Policy};
 use serde_json::Value;
 use tokio::task::block_in_place;
 
+use super::output::print;
 use crate::settings::Settings;
 
 pub async fn run(settings: &Settings) -> Result<()> {
-    let location = settings.location()?;
-    if !location.exists() {
-        return Err(Error::not_found(format!(
-            "there is no database in {}; check COUNTERSIGN_DATA",
-            settings.data.display()
-        )));
-    }
     let engine = settings.engine()?;
     let findings = [
         ("Database", database(&engine).await),
         ("Public URL", public_url(&engine).await),
         ("Proxy", proxy(&engine)),
         ("Mail", block_in_place(|| mail(&engine))),
-        ("Search", block_in_place(|| settings.search.check(&settings.data))),
+        ("Search", block_in_place(|| settings.search.check_embeddings(&settings.data))),
+        ("Answer bot", block_in_place(|| settings.search.check_language_model())),
     ];
     for (subject, finding) in &findings {
         match finding {
-            Ok(note) => println!("ok       {subject:<11} {note}"),
-            Err(error) => println!("PROBLEM  {subject:<11} {}", error.for_operator()),
+            Ok(note) => print(format_args!("ok       {subject:<11} {note}"))?,
+            Err(error) => print(format_args!("PROBLEM  {subject:<11} {}", error.for_operator()))?,
         }
     }
     let failed: Vec<_> = findings.iter().filter(|(_, finding)| finding.is_err()).map(|(subject, _)| *subject).collect();

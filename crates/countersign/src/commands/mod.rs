@@ -3,13 +3,15 @@
 mod backup;
 mod doctor;
 mod moving;
+mod output;
 mod people;
 mod serve;
 
-use std::{io::Write, path::PathBuf};
+use std::path::PathBuf;
 
 use clap::CommandFactory;
-use model::{Error, Result};
+use engine::Engine;
+use model::{Caller, Error, Result};
 
 use crate::settings::Settings;
 
@@ -22,10 +24,16 @@ pub enum Command {
     #[command(flatten)]
     Moving(moving::Command),
     /// Write a consistent copy of the embedded database, also while it serves
-    Backup { file: PathBuf },
+    Backup {
+        /// The file to write, which must not exist yet
+        file: PathBuf,
+    },
     /// Put a backup into an empty data folder
-    Restore { file: PathBuf },
-    /// Check the database, the public URL, the proxy, mail and the search model
+    Restore {
+        /// A file that `backup` wrote
+        file: PathBuf,
+    },
+    /// Check the database, the public URL, the proxy, mail and the models
     Doctor,
     /// Print a script that completes this command line
     Completions { shell: clap_complete::Shell },
@@ -43,8 +51,33 @@ impl Command {
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut crate::Cli::command(), "countersign", &mut script);
-                std::io::stdout().write_all(&script).map_err(Error::unavailable)
+                output::print(String::from_utf8_lossy(&script).trim_end())
             }
         }
     }
+}
+
+/// The flag that names a tenant.
+#[derive(clap::Args)]
+pub struct InTenant {
+    /// The tenant, as `tenant list` names it
+    #[arg(long = "tenant")]
+    slug: String,
+}
+
+impl InTenant {
+    fn operator(&self, engine: &Engine) -> Result<Caller> {
+        operator(engine, &self.slug)
+    }
+}
+
+/// The operator, acting in this tenant.
+fn operator(engine: &Engine, slug: &str) -> Result<Caller> {
+    let tenant = engine.database().read_global(|all| all.tenant_by_slug(slug))?;
+    let unknown = || {
+        Error::not_found(format!(
+            "there is no tenant named {slug}; see `countersign tenant list`, and check COUNTERSIGN_DATA"
+        ))
+    };
+    tenant.map(Caller::operator).ok_or_else(unknown)
 }

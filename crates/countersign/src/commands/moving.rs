@@ -5,11 +5,15 @@ use std::path::PathBuf;
 use desk::moving::import::{self, Counts, Import, Phase, Plan, Prepared, Request, Rules, uploads};
 use engine::{Engine, counted};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use model::{Caller, Error, Operation, Result};
-use serde_json::json;
+use model::{Caller, Error, Id, Operation, Result};
+use serde_json::{Value, json};
 use tokio::task::block_in_place;
 
-use crate::settings::{Settings, operator};
+use super::{
+    InTenant,
+    output::{print, warn},
+};
+use crate::settings::Settings;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -17,16 +21,18 @@ pub enum Command {
     Import(ImportFlags),
     /// Write articles as Markdown, and FAQs and tickets as JSON Lines, into a new or empty folder
     Export {
-        #[arg(long, value_name = "SLUG")]
-        tenant: String,
+        #[command(flatten)]
+        tenant: InTenant,
+        /// A new or empty folder
         dir: PathBuf,
     },
 }
 
 #[derive(clap::Args)]
 pub struct ImportFlags {
-    #[arg(long, value_name = "SLUG")]
-    tenant: String,
+    #[command(flatten)]
+    tenant: InTenant,
+    /// A file, a folder or a zip
     path: PathBuf,
     /// Show the plan and the losses, and change nothing
     #[arg(long)]
@@ -72,15 +78,11 @@ impl Command {
             Self::Export { tenant, dir } => {
                 let bar = progress_bar();
                 let report = |done, total| show(&bar, "Exporting", done, Some(total));
-                let exported = desk::moving::export(&engine, &operator(&engine, &tenant)?, &dir, report)?;
+                let exported = desk::moving::export(&engine, &tenant.operator(&engine)?, &dir, report)?;
                 drop(bar);
+                let articles = counted(exported.articles, "article");
                 let (faqs, tickets) = (counted(exported.faqs, "faq"), counted(exported.tickets, "ticket"));
-                println!(
-                    "Wrote {}, {faqs} and {tickets} into {}.",
-                    counted(exported.articles, "article"),
-                    dir.display()
-                );
-                Ok(())
+                print(format_args!("Wrote {articles}, {faqs} and {tickets} into {}.", dir.display()))
             }
         }
     }
@@ -88,7 +90,7 @@ impl Command {
 
 impl ImportFlags {
     async fn run(self, engine: &Engine) -> Result<()> {
-        let (caller, bar, json) = (operator(engine, &self.tenant)?, progress_bar(), self.json);
+        let (caller, bar, json) = (self.tenant.operator(engine)?, progress_bar(), self.json);
         if !self.dry_run {
             resume(engine, &caller, &bar).await?;
         }
@@ -102,35 +104,19 @@ impl ImportFlags {
         match upload {
             Some(upload) if plan.changes_nothing() => uploads::discard(engine, &caller, upload).await?,
             Some(upload) => {
-                let started =
-                    engine.act::<Import>(&caller, &engine.new_request_id(), json!({ "uploadId": upload })).await?;
-                let finished = finish(engine, &caller, started.id.number, &bar).await?;
-                if let Some(error) = finished.error {
-                    return Err(Error::conflict(format!(
-                        "the import {} stopped part of the way: {error}",
-                        finished.id
-                    )));
-                }
+                let finished = apply(engine, &caller, upload, &bar).await?;
                 plan.counts = serde_json::from_value(finished.result.unwrap_or_default())?;
-                operation = Some(finished.id);
+                operation = Some(finished.id.to_string());
             }
             None => {}
         }
         drop(bar);
         if json {
-            let Counts { created, updated, unchanged } = plan.counts;
-            let warnings: Vec<_> = plan.warnings.iter().map(ToString::to_string).collect();
-            let mut result =
-                json!({ "created": created, "updated": updated, "unchanged": unchanged, "warnings": warnings });
-            if let Some(id) = operation {
-                result["operationId"] = id.to_string().into();
-            }
-            println!("{result}");
-        } else {
-            describe(&plan, upload.is_none());
-            operation.iter().for_each(|id| println!("Review or undo it at {}/activity/{id}", engine.public_url()));
+            return print(as_json(&plan, operation));
         }
-        Ok(())
+        describe(&plan, upload.is_none())?;
+        let review = |id| print(format_args!("Review or undo it at {}/activity/{id}", engine.public_url()));
+        operation.map_or(Ok(()), review)
     }
 
     fn request(self, engine: &Engine) -> Request {
@@ -152,11 +138,19 @@ async fn resume(engine: &Engine, caller: &Caller, bar: &ProgressBar) -> Result<(
     let jobs = engine.database().read_global(|all| all.jobs())?;
     for (_, number) in jobs.into_iter().filter(|(tenant, _)| *tenant == caller.tenant.id) {
         let operation = finish(engine, caller, number, bar).await?;
-        bar.suspend(|| {
-            eprintln!("An earlier operation was still running, and has now {}: {}", operation.status, operation.summary)
-        });
+        let Operation { status, summary, .. } = operation;
+        bar.suspend(|| warn(format_args!("an earlier operation was still running, and has now {status}: {summary}")));
     }
     uploads::sweep(engine).await
+}
+
+async fn apply(engine: &Engine, caller: &Caller, upload: Id, bar: &ProgressBar) -> Result<Operation> {
+    let started = engine.act::<Import>(caller, &engine.new_request_id(), json!({ "uploadId": upload })).await?;
+    let finished = finish(engine, caller, started.id.number, bar).await?;
+    match &finished.error {
+        Some(error) => Err(Error::conflict(format!("the import {} stopped part of the way: {error}", finished.id))),
+        None => Ok(finished),
+    }
 }
 
 async fn finish(engine: &Engine, caller: &Caller, number: i64, bar: &ProgressBar) -> Result<Operation> {
@@ -167,20 +161,30 @@ async fn finish(engine: &Engine, caller: &Caller, number: i64, bar: &ProgressBar
     engine.finish(caller.tenant.id, number, report).await
 }
 
-fn describe(plan: &Plan, is_dry_run: bool) {
-    // A source's text must not steer the terminal.
-    plan.warnings.iter().for_each(|loss| eprintln!("warning: {}", loss.to_string().replace(char::is_control, " ")));
-    let Counts { created, updated, unchanged } = plan.counts;
-    println!("Read {}.", plan.contents());
-    if is_dry_run {
-        println!("Would create {created}, update {updated} and leave {unchanged} unchanged. Nothing was imported.");
-    } else {
-        println!("Created {created}, updated {updated}, left {unchanged} unchanged.");
+fn as_json(plan: &Plan, operation: Option<String>) -> Value {
+    let mut result = json!(plan.counts);
+    result["warnings"] = plan.warnings.iter().map(ToString::to_string).collect();
+    if let Some(id) = operation {
+        result["operationId"] = id.into();
     }
+    result
+}
+
+fn describe(plan: &Plan, is_dry_run: bool) -> Result<()> {
+    plan.warnings.iter().for_each(warn);
+    let Counts { created, updated, unchanged } = plan.counts;
+    print(format_args!("Read {}.", plan.contents()))?;
+    print(if is_dry_run {
+        format!("Would create {created}, update {updated} and leave {unchanged} unchanged. Nothing was imported.")
+    } else {
+        format!("Created {created}, updated {updated}, left {unchanged} unchanged.")
+    })?;
     if created + updated > 0 {
         let (categories, files) = (counted(plan.categories, "category"), counted(plan.files, "file"));
-        println!("With them: {categories} and {files}. Visible to customers: {}.", counted(plan.public, "article"));
+        let public = counted(plan.public, "article");
+        print(format_args!("With them: {categories} and {files}. Visible to customers: {public}."))?;
     }
+    Ok(())
 }
 
 /// Drawn only on a terminal.

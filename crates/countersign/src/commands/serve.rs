@@ -2,18 +2,20 @@
 
 use std::net::SocketAddr;
 
+use clap::builder::BoolishValueParser;
 use model::{Error, Result};
 use tokio::net::TcpListener;
 
-use super::people;
+use super::output::print;
 use crate::{
     demo,
     metrics::Metrics,
     server,
-    settings::{DEFAULT_LISTEN, Settings},
+    settings::{DEFAULT_LISTEN, Settings, ignore_empty_variable},
 };
 
 #[derive(clap::Args)]
+#[command(mut_args = ignore_empty_variable)]
 pub struct Serve {
     /// The address to listen on
     #[arg(long, env = "COUNTERSIGN_LISTEN", default_value = DEFAULT_LISTEN, value_name = "ADDRESS")]
@@ -22,7 +24,7 @@ pub struct Serve {
     #[arg(long, env = "COUNTERSIGN_METRICS_LISTEN", value_name = "ADDRESS")]
     metrics_listen: Option<String>,
     /// Add a sample tenant, once, and print its password
-    #[arg(long, env = "COUNTERSIGN_DEMO")]
+    #[arg(long, env = "COUNTERSIGN_DEMO", value_parser = BoolishValueParser::new())]
     demo: bool,
 }
 
@@ -47,10 +49,8 @@ impl Serve {
                 None => format!("Sign in as {}, with the password printed on the first run", demo::EMAIL),
             });
         }
-        lines.extend(
-            people::setup_link(&engine).await?.map(|link| format!("Set it up with this single-use link:\n  {link}")),
-        );
-        println!("{}", lines.join("\n"));
+        lines.extend(auth::link::setup(&engine)?.map(|link| format!("Set it up with this single-use link:\n  {link}")));
+        print(lines.join("\n"))?;
         desk::start(&engine);
         server::run(listener, engine, metrics).await;
         Ok(())

@@ -30,10 +30,10 @@ pub struct Flags {
     #[arg(long, env = "COUNTERSIGN_ALLOWED_ORIGIN", global = true, value_delimiter = ',', value_name = "ORIGIN")]
     allowed_origin: Vec<Url>,
     /// Off makes every OAuth client register, for a server that cannot reach the internet
-    #[arg(long, env = "COUNTERSIGN_CLIENT_DOCUMENTS", global = true, default_value = "on")]
+    #[arg(long, env = "COUNTERSIGN_CLIENT_DOCUMENTS", global = true, default_value = "on", value_name = "SWITCH")]
     client_documents: Switch,
     /// Off for OAuth clients that lose the iss parameter and then miss it
-    #[arg(long, env = "COUNTERSIGN_PROMISE_ISSUER", global = true, default_value = "on")]
+    #[arg(long, env = "COUNTERSIGN_PROMISE_ISSUER", global = true, default_value = "on", value_name = "SWITCH")]
     promise_issuer: Switch,
 }
 
@@ -50,7 +50,7 @@ impl Flags {
             metadata_documents: self.client_documents == Switch::On,
             promise_issuer: self.promise_issuer == Switch::On,
         });
-        if let Some(url) = self.smtp_url.as_deref().filter(|url| !url.is_empty()) {
+        if let Some(url) = &self.smtp_url {
             let from =
                 self.mail_from.as_deref().ok_or_else(|| Error::invalid("--smtp-url needs --mail-from as well"))?;
             registry.service(Mailer::new(url, from)?);

@@ -5,8 +5,9 @@ mod search;
 
 use std::{path::PathBuf, time::Duration};
 
+use clap::Arg;
 use engine::{Config, Engine};
-use model::{Caller, Error, Result, World};
+use model::{Error, Result, World};
 use store::{Database, Location};
 use url::{Host, Url};
 
@@ -23,7 +24,7 @@ pub enum Switch {
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Settings")]
+#[command(next_help_heading = "Settings", mut_args = ignore_empty_variable)]
 pub struct Settings {
     /// The folder for the embedded database and for indexes
     #[arg(long, env = "COUNTERSIGN_DATA", global = true, default_value = "countersign-data", value_name = "DIR")]
@@ -39,12 +40,13 @@ pub struct Settings {
           value_parser = clap::value_parser!(u64).range(1..=604_800))]
     approval_ttl: u64,
     /// Off for benchmarks
-    #[arg(long, env = "COUNTERSIGN_RATE_LIMIT", global = true, default_value = "on")]
+    #[arg(long, env = "COUNTERSIGN_RATE_LIMIT", global = true, default_value = "on", value_name = "SWITCH")]
     rate_limit: Switch,
-    #[arg(long, env = "COUNTERSIGN_LOG_FORMAT", global = true, default_value = "text")]
+    /// How the log is written to standard error
+    #[arg(long, env = "COUNTERSIGN_LOG_FORMAT", global = true, default_value = "text", value_name = "FORMAT")]
     pub log_format: logging::Format,
     #[command(flatten)]
-    pub access: access::Flags,
+    access: access::Flags,
     #[command(flatten)]
     pub search: search::Flags,
 }
@@ -75,6 +77,16 @@ impl Settings {
 
     /// The engine of an operator's command, which works beside any running server.
     pub fn engine(&self) -> Result<Engine> {
+        if !self.location()?.exists() {
+            let folder = self.data.display();
+            let message = format!("there is no database in {folder}; check COUNTERSIGN_DATA, or create a tenant first");
+            return Err(Error::not_found(message));
+        }
+        self.engine_or_new()
+    }
+
+    /// Like [`Self::engine`], and makes the database if the data folder has none.
+    pub fn engine_or_new(&self) -> Result<Engine> {
         let database = Database::open(self.location()?)?;
         let public_url = self.public_url.clone().or(last_public_url(&database)?);
         self.start(database, origin(&public_url.unwrap_or_else(|| format!("http://{DEFAULT_LISTEN}")))?)
@@ -90,15 +102,10 @@ impl Settings {
     }
 }
 
-/// The operator, acting in the tenant that `--tenant` names.
-pub fn operator(engine: &Engine, slug: &str) -> Result<Caller> {
-    let tenant = engine.database().read_global(|all| all.tenant_by_slug(slug))?;
-    let unknown = || {
-        Error::not_found(format!(
-            "there is no tenant named {slug}; see `countersign tenant list`, and check COUNTERSIGN_DATA"
-        ))
-    };
-    tenant.map(Caller::operator).ok_or_else(unknown)
+/// Container files often pass a variable on as empty, and that counts as not set.
+pub fn ignore_empty_variable(arg: Arg) -> Arg {
+    let is_empty = arg.get_env().and_then(std::env::var_os).is_some_and(|value| value.is_empty());
+    if is_empty { arg.env(None) } else { arg }
 }
 
 fn last_public_url(database: &Database) -> Result<Option<String>> {

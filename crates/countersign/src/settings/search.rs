@@ -1,12 +1,19 @@
 //! Settings of search and the answer bot.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use desk::{answers::Composer, search::Searcher};
 use engine::Registry;
 use model::{Error, Result};
 use search::{Endpoint, Models, Source};
+use serde_json::{Value, json};
 use url::Url;
+
+/// A local server loads its model on the first request.
+const PATIENCE: Duration = Duration::from_mins(1);
 
 #[derive(clap::Args)]
 #[group(id = "search")]
@@ -39,23 +46,36 @@ pub struct Flags {
 
 impl Flags {
     pub fn install(&self, registry: &mut Registry, data: &Path) -> Result<()> {
-        let llm =
-            given(&self.llm_url).map(|url| endpoint(url, &self.llm_model, &self.llm_key, "COUNTERSIGN_LLM_MODEL"));
-        registry.service(Composer::new(llm.transpose()?));
+        registry.service(Composer::new(self.language_model()?));
         registry.service(Searcher::new(Some(data.join("indexes")), self.source(data)?.map(Models::new)));
         Ok(())
     }
 
     /// Loads the model, downloading it if need be, and says which it is.
-    pub fn check(&self, data: &Path) -> Result<String> {
-        let Some(source) = self.source(data)? else { return Ok("off".to_owned()) };
+    pub fn check_embeddings(&self, data: &Path) -> Result<String> {
+        let Some(source) = self.source(data)? else { return Ok("by keywords alone".to_owned()) };
         Ok(source.load(true).map_err(Error::unavailable)?.name().to_owned())
+    }
+
+    /// Asks the language model for a word, and says which it is.
+    pub fn check_language_model(&self) -> Result<String> {
+        let Some(model) = self.language_model()? else { return Ok("answers without a language model".to_owned()) };
+        let body = json!({ "messages": [{ "role": "user", "content": "Reply with only: OK" }] });
+        let answer =
+            search::client().and_then(|client| model.post::<Value>(&client, "chat/completions", body, PATIENCE));
+        answer.map_err(|error| Error::unavailable(format_args!("cannot use the language model: {error}")))?;
+        Ok(format!("{} answers", model.model))
+    }
+
+    fn language_model(&self) -> Result<Option<Endpoint>> {
+        let endpoint = |url| endpoint(url, &self.llm_model, &self.llm_key, "COUNTERSIGN_LLM_MODEL");
+        self.llm_url.as_deref().map(endpoint).transpose()
     }
 
     fn source(&self, data: &Path) -> Result<Option<Source>> {
         Ok(Some(match self.embeddings.as_str() {
             "off" => return Ok(None),
-            "on" | "" => {
+            "on" => {
                 let cache = self.model_cache.clone().or_else(user_cache).unwrap_or_else(|| data.join("models"));
                 Source::BuiltIn { hub: self.model_hub.clone(), cache }
             }
@@ -75,18 +95,13 @@ impl Flags {
     }
 }
 
-/// Container files often pass a variable on as empty.
-fn given(value: &Option<String>) -> Option<&str> {
-    value.as_deref().filter(|value| !value.is_empty())
-}
-
 fn endpoint(url: &str, model: &Option<String>, key: &Option<String>, model_variable: &str) -> Result<Endpoint> {
     if !Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
         return Err(Error::invalid(format!("{url} is not an address such as http://localhost:11434/v1")));
     }
     let model =
-        given(model).ok_or_else(|| Error::invalid(format!("set {model_variable} to the model's name at {url}")))?;
-    Ok(Endpoint { url: url.to_owned(), model: model.to_owned(), key: given(key).map(str::to_owned) })
+        model.clone().ok_or_else(|| Error::invalid(format!("set {model_variable} to the model's name at {url}")))?;
+    Ok(Endpoint { url: url.to_owned(), model, key: key.clone() })
 }
 
 /// `None` for a user without a home, as in many containers.

@@ -61,7 +61,7 @@ impl FromRequestParts<Engine> for ClientAddress {
         let ConnectInfo(peer) = peer.ok_or_else(|| Error::unavailable("the request has no peer"))?;
         let forwarded = parts.headers.get_all("x-forwarded-for").iter().map(|value| value.to_str().unwrap_or_default());
         let gate = engine.service::<Gate>()?;
-        if gate.proxies.is_empty() && parts.headers.contains_key("x-forwarded-for") {
+        if parts.headers.contains_key("x-forwarded-for") && !gate.trusts(peer.ip()) {
             static WARNING: Once = Once::new();
             WARNING.call_once(|| {
                 tracing::warn!(peer = %peer.ip(), "if this is your proxy, name it with --trusted-proxy, or its clients share one limit");

@@ -7,8 +7,11 @@ use model::{Account, Caller, Error, Result, Role, Stored};
 use serde_json::json;
 use store::Select;
 
-use super::{Who, print_table};
-use crate::settings::operator;
+use super::Who;
+use crate::commands::{
+    InTenant,
+    output::{print, print_table},
+};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -19,6 +22,7 @@ pub enum Command {
         /// admin, editor, agent or viewer
         #[arg(long)]
         role: Role,
+        /// What the team and customers call its owner
         #[arg(long)]
         name: Option<String>,
         /// Read the password from the first line of standard input
@@ -26,14 +30,12 @@ pub enum Command {
         password_stdin: bool,
     },
     /// List a tenant's accounts
-    List {
-        #[arg(long, value_name = "SLUG")]
-        tenant: String,
-    },
+    List(InTenant),
     /// Change an account's role, or suspend, reinstate or remove it
     Update {
         #[command(flatten)]
         who: Who,
+        /// admin, editor, agent or viewer
         #[arg(long, required_unless_present = "status")]
         role: Option<Role>,
         /// active, suspended or removed
@@ -57,12 +59,11 @@ impl Command {
         let request_id = &engine.new_request_id();
         match self {
             Self::Create { who, role, name, password_stdin } => {
-                let (operator, password) =
-                    (operator(engine, &who.tenant)?, password_stdin.then(read_line).transpose()?);
+                let (operator, password) = (who.tenant.operator(engine)?, password_stdin.then(read_line).transpose()?);
                 create(engine, &operator, &who.email, name, role, password.as_deref()).await?;
                 if password_stdin { Ok(()) } else { print_link(engine, who.find(engine)?, Purpose::Invitation).await }
             }
-            Self::List { tenant } => list(engine, &operator(engine, &tenant)?),
+            Self::List(tenant) => list(engine, &tenant.operator(engine)?),
             Self::Update { who, role, status } => {
                 let (operator, account) = who.find(engine)?;
                 let arguments = json!({ "id": account.id, "body": { "role": role, "status": status } });
@@ -109,13 +110,11 @@ fn list(engine: &Engine, operator: &Caller) -> Result<()> {
         };
         cx.list(&Select::all())?.into_iter().map(row).collect()
     })?;
-    print_table(["EMAIL", "ROLE", "STATUS", "2FA", "NAME"], rows);
-    Ok(())
+    print_table(["EMAIL", "ROLE", "STATUS", "2FA", "NAME"], rows)
 }
 
 async fn print_link(engine: &Engine, (operator, account): (Caller, Stored<Account>), why: Purpose) -> Result<()> {
-    println!("{}", link::hand_over(engine, &operator, account.id, why).await?);
-    Ok(())
+    print(link::hand_over(engine, &operator, account.id, why).await?)
 }
 
 fn read_line() -> Result<String> {

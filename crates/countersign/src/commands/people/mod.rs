@@ -7,7 +7,8 @@ mod token;
 use engine::Engine;
 use model::{Account, Caller, Error, Result, Stored};
 
-use crate::settings::{Settings, operator};
+use super::InTenant;
+use crate::settings::Settings;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -24,7 +25,8 @@ pub enum Command {
 
 impl Command {
     pub async fn run(self, settings: &Settings) -> Result<()> {
-        let engine = settings.engine()?;
+        let may_be_first = matches!(self, Self::Tenant(tenant::Command::Create { .. }));
+        let engine = if may_be_first { settings.engine_or_new()? } else { settings.engine()? };
         match self {
             Self::Tenant(command) => command.run(&engine).await,
             Self::Account(command) => command.run(&engine).await,
@@ -36,15 +38,16 @@ impl Command {
 /// The flags that name an account.
 #[derive(clap::Args)]
 pub struct Who {
-    #[arg(long, value_name = "SLUG")]
-    tenant: String,
+    #[command(flatten)]
+    tenant: InTenant,
+    /// The account's address
     #[arg(long)]
     email: String,
 }
 
 impl Who {
     fn find(&self, engine: &Engine) -> Result<(Caller, Stored<Account>)> {
-        let (operator, Self { tenant, email }) = (operator(engine, &self.tenant)?, self);
+        let (operator, tenant, email) = (self.tenant.operator(engine)?, &self.tenant.slug, &self.email);
         let account = engine.read(&operator, |cx| cx.by_key(&auth::password::fold(email)))?.ok_or_else(|| {
             Error::not_found(format!(
                 "{tenant} has no account {email}; see `countersign account list --tenant {tenant}`"
@@ -52,20 +55,4 @@ impl Who {
         })?;
         Ok((operator, account))
     }
-}
-
-/// Prints rows in columns as wide as their longest cells.
-fn print_table<const N: usize>(heading: [&str; N], rows: Vec<[String; N]>) {
-    let rows: Vec<_> = [heading.map(str::to_owned)].into_iter().chain(rows).collect();
-    let widths: [usize; N] =
-        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
-    for row in rows {
-        let line: String = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
-        println!("{}", line.trim_end());
-    }
-}
-
-/// A single-use link that sets up the first tenant, while there is none.
-pub async fn setup_link(engine: &Engine) -> Result<Option<String>> {
-    auth::link::setup(engine)
 }

@@ -6,14 +6,15 @@ use model::{Account, Error, Result, Tenant};
 use serde_json::{Value, json};
 use store::Select;
 
-use super::print_table;
-use crate::settings::operator;
+use crate::commands::{operator, output::print_table};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Create a tenant, with one category
     Create {
+        /// Its name in addresses, as in /help/SLUG/
         slug: String,
+        /// Its name as customers see it
         #[arg(long)]
         name: String,
     },
@@ -69,8 +70,7 @@ fn list(engine: &Engine) -> Result<()> {
         };
         all.tenants()?.iter().map(|tenant| row(tenant)).collect()
     })?;
-    print_table(["SLUG", "STATUS", "ACCOUNTS", "DOMAIN", "NAME"], rows);
-    Ok(())
+    print_table(["SLUG", "STATUS", "ACCOUNTS", "DOMAIN", "NAME"], rows)
 }
 
 async fn act<A: Action>(engine: &Engine, slug: &str, arguments: Value) -> Result<()> {

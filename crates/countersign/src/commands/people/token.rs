@@ -7,8 +7,11 @@ use model::{Account, Caller, Id, Result, Scope, Time};
 use serde_json::json;
 use store::auth::Grant;
 
-use super::{Who, print_table};
-use crate::settings::operator;
+use super::Who;
+use crate::commands::{
+    InTenant,
+    output::{print, print_table},
+};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -16,25 +19,22 @@ pub enum Command {
     Create {
         #[command(flatten)]
         who: Who,
-        /// Repeat it, or separate with commas [default: all that the role has]
+        /// What it may do, such as knowledge:read. Repeat it, or separate with commas [default: all that the role has]
         #[arg(long, num_args = 1.., value_parser = scopes)]
         scope: Vec<model::Scopes>,
         /// What approval pages and the log call it
         #[arg(long, default_value = "Access token")]
         name: String,
-        /// [default: as long as the tenant's connections last]
+        /// How long it lasts [default: as long as the tenant's connections last]
         #[arg(long, value_parser = clap::value_parser!(u32).range(1..=3650))]
         days: Option<u32>,
     },
     /// List a tenant's tokens and connected applications
-    List {
-        #[arg(long, value_name = "SLUG")]
-        tenant: String,
-    },
+    List(InTenant),
     /// End a token or a connection, by its id in the list
     Revoke {
-        #[arg(long, value_name = "SLUG")]
-        tenant: String,
+        #[command(flatten)]
+        tenant: InTenant,
         id: Id,
     },
 }
@@ -49,12 +49,11 @@ impl Command {
             Self::Create { who, scope, name, days } => {
                 let (operator, account) = who.find(engine)?;
                 let new = NewToken { account: account.id, name, scopes: scope.into_iter().reduce(|a, b| a | b), days };
-                println!("{}", connection::create_token(engine, &operator, new).await?);
-                Ok(())
+                print(connection::create_token(engine, &operator, new).await?)
             }
-            Self::List { tenant } => list(engine, &operator(engine, &tenant)?),
+            Self::List(tenant) => list(engine, &tenant.operator(engine)?),
             Self::Revoke { tenant, id } => {
-                let operator = operator(engine, &tenant)?;
+                let operator = tenant.operator(engine)?;
                 engine.act::<RevokeConnection>(&operator, &engine.new_request_id(), json!({ "id": id })).await.map(drop)
             }
         }
@@ -70,6 +69,5 @@ fn list(engine: &Engine, operator: &Caller) -> Result<()> {
         };
         cx.grants(None, cx.now)?.into_iter().map(row).collect()
     })?;
-    print_table(["ID", "ACCOUNT", "APPLICATION", "LAST USED", "EXPIRES", "SCOPES"], rows);
-    Ok(())
+    print_table(["ID", "ACCOUNT", "APPLICATION", "LAST USED", "EXPIRES", "SCOPES"], rows)
 }
