@@ -5,6 +5,10 @@ services:
     environment:
       COUNTERSIGN_DATABASE_URL: postgres://countersign:${POSTGRES_PASSWORD:?choose a password of letters and digits}@database/countersign
       COUNTERSIGN_PUBLIC_URL: ${COUNTERSIGN_PUBLIC_URL:-http://localhost:8080}
+      # A proxy on the host arrives from the bridge's gateway, whose address the log names.
+      COUNTERSIGN_TRUSTED_PROXY: ${COUNTERSIGN_TRUSTED_PROXY:-}
+      COUNTERSIGN_SMTP_URL: ${COUNTERSIGN_SMTP_URL:-}
+      COUNTERSIGN_MAIL_FROM: ${COUNTERSIGN_MAIL_FROM:-}
     ports: ["127.0.0.1:8080:8080"]
     volumes: ["indexes:/var/lib/countersign"]
     depends_on:
