@@ -1,5 +1,6 @@
 //! Zip files, within limits and without leaving their folder.
 
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
@@ -12,8 +13,8 @@ use crate::{Error, Result};
 const MAX_UNPACKED_BYTES: u64 = 2 << 30;
 
 /// Opens a zip, refusing one that declares more than the limits allow.
-pub fn open(path: &Path, name: &str) -> Result<ZipArchive<BufReader<File>>> {
-    let unreadable = |error| Error::file(name, format!("cannot be unpacked: {error}"));
+fn open(path: &Path, name: &str) -> Result<ZipArchive<BufReader<File>>> {
+    let unreadable = |error| unreadable(name, error);
     let mut archive = ZipArchive::new(BufReader::new(File::open(path)?)).map_err(unreadable)?;
     if archive.len() > MAX_FILES {
         return Err(Error::file(name, format!("an archive may hold at most {MAX_FILES} files")));
@@ -28,15 +29,29 @@ pub fn open(path: &Path, name: &str) -> Result<ZipArchive<BufReader<File>>> {
     Ok(archive)
 }
 
+/// Opens a zip that a library will unpack, and so measures it: the sizes that it declares may be untrue.
+pub fn open_measured(path: &Path, name: &str, most: u64) -> Result<ZipArchive<BufReader<File>>> {
+    let (mut archive, most, mut total) = (open(path, name)?, most.min(MAX_UNPACKED_BYTES), 0);
+    for index in 0..archive.len() {
+        let entry = archive.by_index(index).map_err(|error| unreadable(name, error))?;
+        total +=
+            io::copy(&mut entry.take(most - total + 1), &mut io::sink()).map_err(|error| unreadable(name, error))?;
+        if total > most {
+            return Err(Error::file(name, format!("it unpacks to more than {} MiB; save it as CSV", most >> 20)));
+        }
+    }
+    Ok(archive)
+}
+
 /// Unpacks into `target` and returns the folder that was zipped.
 pub fn unpack(path: &Path, name: &str, target: &Path) -> Result<PathBuf> {
     let mut archive = open(path, name)?;
     fs::create_dir(target)?;
     for index in 0..archive.len() {
-        let unreadable = |error| Error::file(name, format!("cannot be unpacked: {error}"));
+        let unreadable = |error| unreadable(name, error);
         let mut entry = archive.by_index(index).map_err(unreadable)?;
         let inner = entry.name().map_err(unreadable)?.replace('\\', "/");
-        let refuse = |cause: &dyn std::fmt::Display| Error::file(name, format!("the entry {inner:?} {cause}"));
+        let refuse = |cause: &dyn Display| Error::file(name, format!("the entry {inner:?} {cause}"));
         let parts: Vec<&str> = inner.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
         if entry.enclosed_name().is_none() || inner.starts_with('/') || parts.contains(&"..") || entry.is_symlink() {
             return Err(refuse(&"is a link or leads outside the archive"));
@@ -61,4 +76,8 @@ pub fn unpack(path: &Path, name: &str, target: &Path) -> Result<PathBuf> {
         [only] if only.path().is_dir() && only.file_name() != "content" => only.path(),
         _ => target.to_owned(),
     })
+}
+
+fn unreadable(name: &str, error: impl Display) -> Error {
+    Error::file(name, format!("cannot be unpacked: {error}"))
 }

@@ -6,14 +6,16 @@ use std::io::{BufWriter, Write};
 use std::sync::Arc;
 
 use tempfile::TempDir;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::assets::Assets;
 use crate::extras::Extras;
 use crate::groups::Group;
+use crate::limits::{ADVICE, Limits};
 use crate::page::{Links, Page};
 use crate::source::Source;
 use crate::syntax::{folded, one_line};
-use crate::{Format, Loss, MAX_CONTENT_BYTES, Options, Result, links, locale};
+use crate::{Error, Format, Loss, MAX_CONTENT_BYTES, Options, Result, links, locale};
 
 /// Where a page lies in the spool.
 pub struct Stored {
@@ -37,6 +39,7 @@ pub struct Entry {
 
 pub struct Collector<'a> {
     pub options: &'a Options,
+    pub limits: Limits,
     pub assets: Assets<'a>,
     pub formats: BTreeSet<Format>,
     pub groups: HashMap<String, Group>,
@@ -55,14 +58,21 @@ pub struct Collector<'a> {
     pub scratch: Arc<TempDir>,
     twins: HashMap<(String, Option<String>), usize>,
     pages: usize,
+    text_bytes: u64,
     written: u64,
     progress: &'a mut dyn FnMut(usize),
 }
 
 impl<'a> Collector<'a> {
-    pub fn new(source: &'a Source, options: &'a Options, progress: &'a mut dyn FnMut(usize)) -> Result<Self> {
+    pub fn new(
+        source: &'a Source,
+        options: &'a Options,
+        limits: Limits,
+        progress: &'a mut dyn FnMut(usize),
+    ) -> Result<Self> {
         let mut collector = Self {
             options,
+            limits,
             assets: Assets::new(source, options.fetch.as_ref()),
             formats: BTreeSet::new(),
             groups: HashMap::new(),
@@ -78,11 +88,25 @@ impl<'a> Collector<'a> {
             scratch: source.scratch.clone(),
             twins: HashMap::new(),
             pages: 0,
+            text_bytes: 0,
             written: 0,
             progress,
         };
-        source.skipped.iter().for_each(|file| collector.lose(file, "not imported: symbolic links are not followed"));
+        source.skipped.iter().for_each(|(file, why)| collector.lose(file, format!("not imported: {why}")));
         Ok(collector)
+    }
+
+    /// Refuses a source that has outgrown its limits.
+    pub fn check_size(&self, file: &str) -> Result<()> {
+        let Limits { text_bytes, items, .. } = self.limits;
+        let excess = if self.text_bytes > text_bytes {
+            format!("{} MiB of text", text_bytes >> 20)
+        } else if self.pages + self.groups.len() + self.losses.len() > items {
+            format!("{items} articles and other records")
+        } else {
+            return Ok(());
+        };
+        Err(Error::file(file, format!("the source has more than {excess}; {ADVICE}")))
     }
 
     pub fn lose(&mut self, file: &str, message: impl Into<String>) {
@@ -115,7 +139,7 @@ impl<'a> Collector<'a> {
         for name in names.into_iter().map(one_line).filter(|name| !name.is_empty()) {
             let key = format!("{}/{}", parent.as_deref().unwrap_or("category:"), folded(&name));
             if !self.groups.contains_key(&key) {
-                self.name_group(&key, &name, None, false).parent = parent;
+                self.name_group(&key, &name.nfc().collect::<String>(), None, false).parent = parent;
             }
             parent = Some(key);
         }
@@ -153,6 +177,8 @@ impl<'a> Collector<'a> {
     /// Takes a page. Lists overlap, so of two with one key and language the first counts.
     pub fn add(&mut self, mut page: Page) -> Result<()> {
         self.pages += 1;
+        self.text_bytes += (page.title.len() + page.markdown.len()) as u64;
+        self.check_size(&page.file)?;
         (self.progress)(self.pages);
         let index = *self.by_key.entry(page.key.clone()).or_insert(self.entries.len());
         if index == self.entries.len() {

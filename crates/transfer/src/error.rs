@@ -29,10 +29,12 @@ impl Error {
         Self::line(file, line, "not UTF-8 text; name its encoding with --encoding, such as windows-1252 or utf-16le")
     }
 
-    /// `lines_before` counts the file's lines above the text that was parsed.
-    pub(crate) fn json(file: &str, lines_before: u64, error: &serde_json::Error) -> Self {
-        let (line, message) = (lines_before + error.line() as u64, error.to_string());
+    pub(crate) fn json(file: &str, error: &serde_json::Error) -> Self {
+        let (line, message) = (error.line() as u64, error.to_string());
         let cause = message.split(" at line ").next().unwrap_or_default();
+        if error.is_io() {
+            return Self::file(file, cause);
+        }
         if cause == "invalid unicode code point" {
             return Self::encoding(file, line);
         }

@@ -15,6 +15,7 @@ mod html;
 mod import;
 mod json;
 pub mod keys;
+mod limits;
 mod links;
 mod locale;
 mod markdown;
@@ -29,6 +30,7 @@ mod table;
 pub use assets::safe_name;
 pub use error::{Error, Result};
 pub use import::Import;
+pub use limits::Limits;
 pub use links::address_path;
 pub use model::{Article, Asset, Category, Content, Loss, Status, Version};
 pub use options::{Fetch, Format, Options};
@@ -46,9 +48,9 @@ pub const MAX_CONTENT_BYTES: usize = 1 << 20;
 pub const MAX_FILE_BYTES: u64 = 10 << 20;
 
 /// Reads everything at `path`, calling `progress` with the number of pages read so far.
-pub fn read(path: &Path, options: &Options, progress: &mut dyn FnMut(usize)) -> Result<Import> {
+pub fn read(path: &Path, options: &Options, limits: Limits, progress: &mut dyn FnMut(usize)) -> Result<Import> {
     let source = Source::open(path, options)?;
-    let mut out = Collector::new(&source, options, progress)?;
+    let mut out = Collector::new(&source, options, limits, progress)?;
     if export::is_export(&source, options) {
         export::read(&source, &mut out)?;
     } else {
@@ -57,10 +59,9 @@ pub fn read(path: &Path, options: &Options, progress: &mut dyn FnMut(usize)) -> 
     let import = Import::new(out)?;
     if import.is_empty() && !import.formats().any(|format| format == Format::Countersign) {
         let why = import.losses().first().map(|loss| format!(" ({loss})")).unwrap_or_default();
-        return Err(Error::file(
-            path.file_name().unwrap_or_default().display(),
-            format!("no articles found{why}; --format names the format"),
-        ));
+        let advice = if import.formats().next().is_none() { "; --format names the format" } else { "" };
+        let name = path.file_name().unwrap_or_default().display();
+        return Err(Error::file(name, format!("no articles found{why}{advice}")));
     }
     Ok(import)
 }

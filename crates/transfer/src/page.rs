@@ -71,7 +71,9 @@ impl Page {
     pub fn tidy(&mut self) {
         if self.links == Links::Foreign {
             self.title = pattern!(r"\s*[\x00-\x1f\x7f]\s*").replace_all(&self.title, " ").trim().nfc().collect();
-            self.markdown.retain(|c| c != '\0');
+            if self.markdown.contains('\0') {
+                self.markdown.retain(|c| c != '\0');
+            }
         }
         if self.title.trim().is_empty() {
             self.title = "Untitled".to_owned();

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io::{BufReader, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -30,8 +30,8 @@ pub struct Source {
     root: PathBuf,
     /// Sorted paths below the root, with `/` between their parts.
     pub files: Vec<String>,
-    /// Symbolic links, which are never followed.
-    pub skipped: Vec<String>,
+    /// What is passed over, and why.
+    pub skipped: Vec<(String, &'static str)>,
     /// Holds what is unpacked, decoded or downloaded.
     pub scratch: Arc<TempDir>,
     /// Each file's place in `files`, by its folded path.
@@ -83,12 +83,14 @@ impl Source {
             let (file, kind) = (format!("{folder}{name}"), entry.file_type()?);
             if is_clutter(&name) {
                 continue;
+            } else if entry.file_name().to_str().is_none() {
+                self.skipped.push((file, "its name is not UTF-8; rename it"));
             } else if kind.is_dir() {
                 self.list(&format!("{file}/"))?;
             } else if kind.is_file() {
                 self.files.push(file);
             } else {
-                self.skipped.push(file);
+                self.skipped.push((file, "symbolic links are not followed"));
             }
             if self.files.len() > MAX_FILES {
                 return Err(Error::file(self.root.display(), format!("more than {MAX_FILES} files")));
@@ -147,11 +149,12 @@ impl Source {
         let bytes = File::open(self.path(file)).map_err(|error| Error::file(file, error))?;
         let mut decoder = DecodeReaderBytesBuilder::new();
         decoder.encoding(self.encoding).bom_override(true).utf8_passthru(true).strip_bom(true);
-        Ok(BufReader::new(decoder.build(bytes)))
+        Ok(decoder.build(bytes))
     }
 
     pub fn text(&self, file: &str) -> Result<String> {
-        let mut bytes = Vec::new();
+        // Room for most pages, which are then read in one piece.
+        let mut bytes = Vec::with_capacity(16 << 10);
         self.reader(file)?.take(MAX_PAGE_BYTES + 1).read_to_end(&mut bytes)?;
         if bytes.len() as u64 > MAX_PAGE_BYTES {
             return Err(Error::file(file, format!("a page may have at most {} MiB", MAX_PAGE_BYTES >> 20)));

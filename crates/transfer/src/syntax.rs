@@ -120,6 +120,10 @@ pub fn folded(name: &str) -> String {
     name.nfkc().collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
+pub fn with_unix_line_ends(text: String) -> String {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+}
+
 /// The text on one line, with single spaces.
 pub fn one_line(text: &str) -> String {
     text.split(|c: char| c.is_ascii_whitespace() || c.is_control())

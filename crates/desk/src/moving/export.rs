@@ -8,7 +8,7 @@ use std::{
 use engine::{Context, Engine};
 use model::{Caller, Error, Id, Locale, Need, Record, Result, Scope, Stored, Text};
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use store::Select;
 use transfer::{Status, export as folder};
 
@@ -55,17 +55,15 @@ pub fn export(
             progress(exported.articles, total);
             writer.article(&article(cx, &stored)?, &mut files).map_err(refusal)
         })?;
-        exported.faqs = json_lines(cx, &writer, "faqs.jsonl", |faq: Stored<Faq>| {
-    Ok(json!({ "id": faq.id, "question": faq.question, "phrasings": faq.phrasings, "answer": faq.answer, "locale": faq.locale }))
-})?;
-if caller.can(Scope::TicketsRead) {
-    exported.tickets = json_lines(cx, &writer, "tickets.jsonl", |ticket: Stored<Ticket>| {
-        attachments(cx, &writer, ticket.id)?;
-        Transcript::of(cx, ticket)
-    })?;
-}
-Ok(exported)
-})
+        exported.faqs = json_lines(cx, &writer, "faqs.jsonl", |stored| Ok(faq(stored)))?;
+        if caller.can(Scope::TicketsRead) {
+            exported.tickets = json_lines(cx, &writer, "tickets.jsonl", |ticket: Stored<Ticket>| {
+                attachments(cx, &writer, ticket.id)?;
+                Transcript::of(cx, ticket)
+            })?;
+        }
+        Ok(exported)
+    })
 }
 
 /// Writes a line for each record of a kind, and counts them.
@@ -104,6 +102,11 @@ fn each<T: Record>(cx: &Context<'_>, mut visit: impl FnMut(Stored<T>) -> Result<
         after = Some(last.id);
         records.into_iter().try_for_each(&mut visit)?;
     }
+}
+
+fn faq(Stored { id, value, .. }: Stored<Faq>) -> Value {
+    let Faq { question, phrasings, answer, locale, .. } = value;
+    json!({ "id": id, "question": question, "phrasings": phrasings, "answer": answer, "locale": locale })
 }
 
 fn category(Stored { id, value, .. }: Stored<Category>) -> folder::Category {

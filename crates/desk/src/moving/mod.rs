@@ -5,16 +5,20 @@ pub mod files;
 pub mod import;
 pub mod old_addresses;
 
+use std::time::Duration;
+
 use engine::{Context, Engine, Registry};
 pub use export::{Exported, export};
 use model::Error;
+
+const SWEEP_EVERY: Duration = Duration::from_mins(10);
 
 pub(crate) fn register(registry: &mut Registry) {
     registry.kind::<files::File>().action::<files::SaveFile>().action::<import::Import>().job::<import::Importing>();
 }
 
 pub(crate) fn start(engine: &Engine) {
-    tokio::spawn(import::uploads::keep_sweeping(engine.clone()));
+    tokio::spawn(auth::repeat(engine.clone(), SWEEP_EVERY, import::uploads::sweep));
 }
 
 /// Names this knowledge base in its exports, so that it knows its own ids when one comes back.

@@ -24,13 +24,15 @@ pub fn read(source: &Source, out: &mut Collector) -> Result<()> {
     out.formats.insert(Format::Countersign);
     let mut reader = Reader { source, prefix: format!("export:{}", manifest.origin), folders: HashMap::new() };
     // In the order of their ids, so that an empty knowledge base numbers them as the first one did.
-    let mut pages = Vec::new();
+    let (mut pages, mut others) = (Vec::new(), Vec::new());
     for file in source.under("articles/") {
         if file_name(file) == CATEGORY_FILE {
             reader.category(folder(file), out)?;
         } else if extension(file) == "md" {
             let (fields, _) = front::split(file, &source.text(file)?)?;
             pages.push((fields.number(&["id", "translation_of"]).unwrap_or(i64::MAX), !fields.has_any(&["id"]), file));
+        } else {
+            others.push(file);
         }
     }
     for file in ["faqs.jsonl", "tickets.jsonl"] {
@@ -39,11 +41,17 @@ pub fn read(source: &Source, out: &mut Collector) -> Result<()> {
         }
     }
     pages.sort();
-    pages.into_iter().try_for_each(|(.., file)| reader.page(file, out))
+    pages.into_iter().try_for_each(|(.., file)| reader.page(file, out))?;
+    for file in others {
+        if !out.assets.is_used(file) {
+            out.lose(file, "not imported: an export's articles are .md files, and none of them uses it");
+        }
+    }
+    Ok(())
 }
 
 fn parse<T: serde::de::DeserializeOwned>(source: &Source, file: &str) -> Result<T> {
-    serde_json::from_str(&source.text(file)?).map_err(|error| Error::json(file, 0, &error))
+    serde_json::from_str(&source.text(file)?).map_err(|error| Error::json(file, &error))
 }
 
 struct Reader<'a> {

@@ -13,6 +13,7 @@ use serde_json::Value;
 
 use self::stream::Found;
 use crate::collect::Collector;
+use crate::limits::Ration;
 use crate::source::Source;
 use crate::{Format, Result, locale, table};
 
@@ -22,7 +23,7 @@ pub trait Fields {
     fn text(&self, names: &[&str]) -> Option<String>;
 
     fn number(&self, names: &[&str]) -> Option<i64> {
-        self.text(names)?.parse::<f64>().ok().map(|number| number as i64)
+        table::whole_number(&self.text(names)?)
     }
 
     fn locale(&self, name: &str) -> Option<String> {
@@ -91,9 +92,11 @@ pub struct Reader {
 
 impl Reader {
     pub fn read(&mut self, source: &Source, file: &str, out: &mut Collector) -> Result<()> {
-        let (before, mut total, mut count, mut unknown) = (self.articles, 0, 0, Vec::new());
+        let (before, mut total, mut count, mut unknown) = (self.articles, 0, 0, 0);
         let (mut goes_on, mut ends) = (false, false);
-        stream::read(file, source.reader(file)?, &mut |found| {
+        let (ration, losses_before) = (Ration::new(out.limits), out.losses.len());
+        stream::read(file, ration.limit(source.reader(file)?), &mut |found| {
+            ration.renew();
             match found {
                 Found::Total(announced) => total = total.max(announced),
                 Found::More(true) => goes_on = true,
@@ -101,11 +104,12 @@ impl Reader {
                 Found::Record(fields, envelope) => {
                     count += 1;
                     if !self.record(&fields, envelope, file, count, out)? {
-                        unknown.push(count);
+                        unknown += 1;
+                        out.lose(file, format!("record {count} was not imported: it has no title and body"));
                     }
                 }
             }
-            Ok(())
+            out.check_size(file)
         })?;
         let unused = Vec::from_iter(std::mem::take(&mut self.unused));
         if !unused.is_empty() {
@@ -118,12 +122,9 @@ impl Reader {
             self.continued = goes_on.then(|| file.to_owned()).or(self.continued.take());
             self.has_last_page |= ends;
         }
-        if count > 0 && unknown.len() as u64 == count {
+        if count > 0 && unknown == count {
+            out.losses.truncate(losses_before);
             out.lose(file, "not imported: it holds no articles or categories that could be recognised");
-        } else {
-            unknown.iter().for_each(|number| {
-                out.lose(file, format!("record {number} was not imported: it has no title and body"))
-            });
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Takes records out of JSON one at a time, whatever envelope holds them and however long the list is.
 
 use std::fmt;
-use std::io::Read;
+use std::io::{BufReader, Read};
 
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
@@ -26,11 +26,14 @@ type Take<'t> = &'t mut dyn FnMut(Found) -> Result<()>;
 
 /// Reads any number of JSON values in a row, which covers JSON Lines and pages saved into one file.
 pub fn read(file: &str, text: impl Read, take: Take) -> Result<()> {
-    let mut json = serde_json::Deserializer::from_reader(text);
+    let mut json = serde_json::Deserializer::from_reader(BufReader::new(text));
     let mut failure = None;
-    while json.end().is_err() {
+    while let Err(rest) = json.end() {
+        if rest.is_io() {
+            return Err(Error::json(file, &rest));
+        }
         if let Err(error) = (Walk { envelope: "", take, failure: &mut failure }).deserialize(&mut json) {
-            return Err(failure.unwrap_or_else(|| Error::json(file, 0, &error)));
+            return Err(failure.unwrap_or_else(|| Error::json(file, &error)));
         }
     }
     Ok(())

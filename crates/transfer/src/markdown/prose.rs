@@ -13,6 +13,10 @@ const SPAN: char = '\0';
 
 impl Converter<'_> {
     pub(super) fn prose(&mut self, text: &str) -> String {
+        // Every extension has one of these signs, and most prose has none.
+        if !pattern!(r"[{<]|\[!|\[TOC|\+\+|:[a-z]+-").is_match(text) {
+            return text.to_owned();
+        }
         let mut spans = Vec::new();
         let text =
             pattern!(r"\\`|``(?:[^`\n]|`[^`\n])+``|`(?:[^`\n]|\n[^`\n])+`").replace_all(text, |span: &Captures| {

@@ -10,7 +10,7 @@ use crate::{Error, Result};
 pub fn split<'t>(file: &str, text: &'t str) -> Result<(Value, &'t str)> {
     if pattern!(r#"^\{\s*\n\s*""#).is_match(text) {
         let mut values = serde_json::Deserializer::from_str(text).into_iter();
-        let fields = values.next().transpose().map_err(|error| Error::json(file, 0, &error))?;
+        let fields = values.next().transpose().map_err(|error| Error::json(file, &error))?;
         return Ok((fields.unwrap_or_default(), &text[values.byte_offset()..]));
     }
     let Some(open) = pattern!(r"^\s*(---|\+\+\+)[ \t]*\r?\n").captures(text) else { return Ok((Value::Null, text)) };
@@ -48,7 +48,7 @@ pub fn split_bare(text: &str) -> (Value, &str) {
 pub fn settings(source: &Source, file: &str) -> Result<Value> {
     let text = source.text(file)?;
     match extension(file).as_str() {
-        "json" => serde_json::from_str(&text).map_err(|error| Error::json(file, 0, &error)),
+        "json" => serde_json::from_str(&text).map_err(|error| Error::json(file, &error)),
         "toml" => toml(file, &text, 0),
         // MkDocs settings name Python objects with tags, which mean nothing here.
         _ => yaml(file, &pattern!(r"!!python/\S+|!ENV\b|!relative\b").replace_all(&text, ""), 0),

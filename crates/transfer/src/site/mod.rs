@@ -23,7 +23,7 @@ use crate::collect::Collector;
 use crate::json::Fields;
 use crate::page::Page;
 use crate::source::{self, Source, extension, file_name, folder};
-use crate::syntax::pattern;
+use crate::syntax::{pattern, with_unix_line_ends};
 use crate::{Format, Result, Status, html, links, locale, markdown, table};
 
 /// Reads the pages, and tells whether they are a generator's site.
@@ -87,7 +87,7 @@ impl Site<'_> {
         if let Some(at) = text.find('\0') {
             return Err(crate::Error::encoding(file, source::line_at(text.as_bytes(), at)));
         }
-        Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+        Ok(with_unix_line_ends(text))
     }
 
     /// The file's path below the content folder.

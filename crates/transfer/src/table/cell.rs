@@ -3,13 +3,13 @@
 use pulldown_cmark::{Event, Tag};
 
 use super::columns::simplify;
-use crate::syntax::pattern;
+use crate::syntax::{pattern, with_unix_line_ends};
 use crate::{Status, html, links};
 
 /// Makes the line breaks that were typed in a cell show, which Markdown would join into one line. A line that goes
 /// on in lower case was only wrapped. With `escaped`, a break may be written as `\n`.
 pub fn with_line_breaks(cell: &str, escaped: bool) -> String {
-    let text = cell.trim().replace("\r\n", "\n").replace('\r', "\n");
+    let text = with_unix_line_ends(cell.trim().to_owned());
     let text = if escaped { text.replace("\\n", "\n") } else { text };
     if !text.contains('\n') || is_html(&text) {
         return text;
@@ -50,6 +50,11 @@ pub fn is_html(body: &str) -> bool {
 /// The levels of a path such as `Billing > Invoices`.
 pub fn category_names(path: &str) -> impl Iterator<Item = &str> {
     pattern!(r"\s*[>›»]\s*|\s/\s").splitn(path, 16)
+}
+
+/// Spreadsheet programs write 2 as `2.0`, and data frames an empty cell as `NaN`.
+pub fn whole_number(word: &str) -> Option<i64> {
+    crate::syntax::folded(word).parse::<f64>().ok().filter(|number| number.is_finite()).map(|number| number as i64)
 }
 
 pub fn yes_or_no(word: &str) -> Option<bool> {

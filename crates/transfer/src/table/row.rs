@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::cell::{category_names, is_html, status, with_literals, yes_or_no};
+use super::cell::{category_names, is_html, status, whole_number, with_literals, yes_or_no};
 use super::columns::{Columns, Role};
 use crate::collect::Collector;
 use crate::page::Page;
 use crate::source::stem;
-use crate::syntax::folded;
+use crate::syntax::{folded, with_unix_line_ends};
 use crate::{Error, Format, Result, Status, keys, locale};
 
 /// Tells whether the record has a title and a body, and adds the fields that have no role to `unused`.
@@ -36,10 +36,10 @@ pub fn add(columns: &Columns, row: &[String], file: &str, place: &str, out: &mut
     let cell = |role| columns.cell(row, role);
     let Some(title) = cell(Role::Title).filter(|_| columns.reaches_body(row)) else {
         out.lose(file, format!("{place} was not imported: it lacks a title or a body"));
-        return Ok(());
+        return out.check_size(file);
     };
     let mut page = Page { title: title.to_owned(), ..Page::new(String::new(), file) };
-    let body = cell(Role::Html).or(cell(Role::Body)).unwrap_or_default().replace("\r\n", "\n").replace('\r', "\n");
+    let body = with_unix_line_ends(cell(Role::Html).or(cell(Role::Body)).unwrap_or_default().to_owned());
     if cell(Role::Html).is_some() || is_html(&body) {
         // Markup that came by way of JSON can have its quotes escaped once too often.
         page.set_html(&if body.contains("=\\\"") { body.replace("\\\"", "\"") } else { body });
@@ -63,7 +63,7 @@ pub fn add(columns: &Columns, row: &[String], file: &str, place: &str, out: &mut
     page.internal = columns.restricts(row);
     let names = [Role::Category, Role::Section].into_iter().filter_map(cell).flat_map(category_names);
     let category = out.group_path(names);
-    page.position = cell(Role::Position).and_then(|position| position.parse::<f64>().ok()).map(|number| number as i64);
+    page.position = cell(Role::Position).and_then(whole_number);
     page.addresses.extend(cell(Role::Address).map(str::to_owned));
     let key = match cell(Role::Id) {
         Some(id) => keys::row(stem(file), id),

@@ -5,6 +5,7 @@ use std::io::Read;
 use super::columns::Columns;
 use super::sheet::{MAX_PREAMBLE, Sheet};
 use crate::collect::Collector;
+use crate::limits::Ration;
 use crate::source::Source;
 use crate::syntax::pattern;
 use crate::{Error, Format, Result};
@@ -33,8 +34,11 @@ pub fn read(source: &Source, file: &str, out: &mut Collector) -> Result<()> {
         rows.find(|row| Columns::find(&cells(row), out.options).is_some()).map(|row| row.len())
     };
     let separator = [b'|', b';', b',', b'\t'].into_iter().max_by_key(heading_width).unwrap_or(b',');
-    let (mut sheet, ending) = (Sheet::new(file, None), format!("\n{END}"));
-    for record in dialect(separator).from_reader(source.reader(file)?.chain(ending.as_bytes())).into_records() {
+    let (mut sheet, ending) = (Sheet::new(file), format!("\n{END}"));
+    let ration = Ration::new(out.limits);
+    let text = ration.limit(source.reader(file)?).chain(ending.as_bytes());
+    for record in dialect(separator).from_reader(text).into_records() {
+        ration.renew();
         let record = record.map_err(|error| match error.kind() {
             csv::ErrorKind::Utf8 { pos: Some(at), .. } => Error::encoding(file, at.line()),
             _ => Error::file(file, error),

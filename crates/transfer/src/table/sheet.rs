@@ -11,6 +11,7 @@ use crate::{Error, Result};
 pub const MAX_PREAMBLE: usize = 30;
 
 /// Takes rows in order: looks for the headings, then makes articles.
+#[derive(Default)]
 pub struct Sheet<'a> {
     file: &'a str,
     /// What a row's number is called in messages.
@@ -23,14 +24,18 @@ pub struct Sheet<'a> {
     rows_above: usize,
     /// The columns that held something and have no role.
     unused: BTreeSet<usize>,
+    /// The ascending numbers of the rows that are hidden, and of those among them that were read as articles.
+    hidden: Vec<u64>,
+    unseen: Vec<u64>,
 }
 
 impl<'a> Sheet<'a> {
-    /// A workbook's sheet has a name.
-    pub fn new(file: &'a str, name: Option<&str>) -> Self {
-        let unit = name.map_or("line".to_owned(), |name| format!("sheet \"{name}\", row"));
-        let is_grid = name.is_some();
-        Self { file, unit, is_grid, columns: None, headings: Vec::new(), rows_above: 0, unused: BTreeSet::new() }
+    pub fn new(file: &'a str) -> Self {
+        Self { file, unit: "line".to_owned(), ..Self::default() }
+    }
+
+    pub fn in_workbook(file: &'a str, name: &str, hidden: Vec<u64>) -> Self {
+        Self { file, unit: format!("sheet \"{name}\", row"), is_grid: true, hidden, ..Self::default() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -61,6 +66,7 @@ impl<'a> Sheet<'a> {
         if let Some(body) = columns.body().and_then(|at| row.get_mut(at)) {
             *body = cell::with_line_breaks(body, columns.escaped_breaks);
         }
+        self.unseen.extend(self.hidden.binary_search(&number).map(|_| number));
         row::add(columns, &row, self.file, &format!("{} {number}", self.unit), out)
     }
 
@@ -97,6 +103,14 @@ impl<'a> Sheet<'a> {
             self.unused.iter().map(|at| name(at).unwrap_or_else(|| (at + 1).to_string())).collect();
         if !unused.is_empty() {
             out.lose(self.file, format!("these columns were not imported: {}", unused.join(", ")));
+        }
+        // A filter hides rows in the same way, so hiding one does not say that it is unwanted.
+        if let [first, others @ ..] = &self.unseen[..] {
+            let rows = match others.len() {
+                0 => format!("{} {first} is", self.unit),
+                more => format!("{} {first} and {more} more are", self.unit),
+            };
+            out.lose(self.file, format!("{rows} hidden, and imported like the rest; delete a row to leave it out"));
         }
         Ok(())
     }

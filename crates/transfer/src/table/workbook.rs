@@ -6,6 +6,7 @@ use std::io::BufReader;
 
 use calamine::{Data, DataRef, Reader, SheetType, SheetVisible, Style, Xlsx, XlsxError};
 
+use super::hidden;
 use super::sheet::Sheet;
 use crate::collect::Collector;
 use crate::source::Source;
@@ -14,15 +15,17 @@ use crate::{Error, Format, Result, archive, syntax};
 const MAX_COLUMNS: usize = 16_384;
 
 pub fn read(source: &Source, file: &str, out: &mut Collector) -> Result<()> {
-    archive::open(&source.path(file), file)?;
+    let mut parts = archive::open_measured(&source.path(file), file, out.limits.workbook_bytes)?;
+    let mut hidden = hidden::rows(&mut parts).into_iter();
     let mut book: Xlsx<_> = calamine::open_workbook(source.path(file)).map_err(malformed(file))?;
     let (mut any_read, mut refusal) = (false, None);
     for about in book.sheets_metadata().to_vec() {
+        let mut sheet = Sheet::in_workbook(file, &about.name, hidden.next().unwrap_or_default());
         if about.visible != SheetVisible::Visible || about.typ != SheetType::WorkSheet {
             out.lose(file, format!("the sheet \"{}\" was not imported: it is hidden or has no cells", about.name));
             continue;
         }
-        let sheet = rows(&mut book, file, &about.name, out)?;
+        rows(&mut book, file, &about.name, &mut sheet, out)?;
         if sheet.is_empty() {
             continue;
         }
@@ -42,13 +45,19 @@ fn malformed(file: &str) -> impl Fn(XlsxError) -> Error {
     move |error| Error::file(file, format!("not a readable xlsx workbook: {error}"))
 }
 
-fn rows<'f>(book: &mut Xlsx<BufReader<File>>, file: &'f str, name: &str, out: &mut Collector) -> Result<Sheet<'f>> {
+fn rows(
+    book: &mut Xlsx<BufReader<File>>,
+    file: &str,
+    name: &str,
+    sheet: &mut Sheet,
+    out: &mut Collector,
+) -> Result<()> {
     let merges = book.merge_cells_by_sheet_name(name).map_err(malformed(file))?;
     let last_rows: HashMap<_, _> = merges.into_iter().map(|merge| (merge.start, merge.end.0)).collect();
     let links = book.hyperlinks_by_sheet_name(name).map_err(malformed(file))?;
     let links: HashMap<_, _> = links.into_iter().filter_map(|link| Some((link.range.start, link.target?))).collect();
     let mut cells = book.worksheet_cells_reader(name).map_err(malformed(file))?;
-    let (mut sheet, mut row, mut number) = (Sheet::new(file, Some(name)), Row::default(), 0);
+    let (mut row, mut number) = (Row::default(), 0);
     while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(malformed(file))? {
         let (place @ (down, _), across) = (cell.get_position(), cell.get_position().1 as usize);
         if down != number {
@@ -64,8 +73,7 @@ fn rows<'f>(book: &mut Xlsx<BufReader<File>>, file: &'f str, name: &str, out: &m
         }
         row.cells.push((across, text, last_rows.get(&place).copied().unwrap_or(down)));
     }
-    sheet.take(row.finish(number), u64::from(number) + 1, out)?;
-    Ok(sheet)
+    sheet.take(row.finish(number), u64::from(number) + 1, out)
 }
 
 /// The filled cells that reach the present row, each with its column and the last row that it covers.

@@ -144,3 +144,15 @@ fn a_used_folder_is_refused() {
     let refusal = Writer::create(folder(&[("a.txt", "")]).path(), "acme", &[], []).err().unwrap();
     assert!(refusal.to_string().contains("not empty"));
 }
+
+#[test]
+fn what_was_added_to_the_folder_is_read_or_listed() {
+    let read = Read::files(&[
+        ("countersign.json", r#"{"format": 1, "origin": "acme"}"#),
+        ("articles/new.md", "![](used.png)"),
+        ("articles/used.png", "picture"),
+        ("articles/other.html", "<p>Text</p>"),
+    ]);
+    assert_eq!((read.articles.len(), read.losses().len()), (1, 1));
+    read.assert_lost("articles/other.html: not imported");
+}

@@ -11,7 +11,7 @@ use std::path::Path;
 
 use proptest::test_runner::{Config, RngSeed};
 use tempfile::TempDir;
-use transfer::{Article, Category, Import, Options, Version};
+use transfer::{Article, Category, Import, Limits, Options, Version};
 
 fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
@@ -37,7 +37,11 @@ struct Read {
 #[cfg(test)]
 impl Read {
     fn at(path: &Path, options: &Options) -> Result<Self, String> {
-        let mut import = transfer::read(path, options, &mut |_| {}).map_err(|error| error.to_string())?;
+        Self::within(Limits::NONE, path, options)
+    }
+
+    fn within(limits: Limits, path: &Path, options: &Options) -> Result<Self, String> {
+        let mut import = transfer::read(path, options, limits, &mut |_| {}).map_err(|error| error.to_string())?;
         let articles = import.articles().map(Result::unwrap).collect();
         Ok(Self { import, articles })
     }

@@ -1,22 +1,22 @@
-use std::fs::File;
-use std::io::Write;
+use std::io::{Cursor, Write};
 
-use transfer::Options;
+use transfer::{Limits, Options};
 use zip::write::SimpleFileOptions;
 
 use crate::{Read, folder};
 
 #[cfg(test)]
-pub fn zipped(name: &str, entries: &[(&str, &str)]) -> Result<Read, String> {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join(name);
-    let mut zip = zip::ZipWriter::new(File::create(&path).unwrap());
+fn zip(entries: &[(&str, &str)]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, text) in entries {
         zip.start_file(*name, SimpleFileOptions::default()).unwrap();
         zip.write_all(text.as_bytes()).unwrap();
     }
-    zip.finish().unwrap();
-    Read::at(&path, &Options::default())
+    zip.finish().unwrap().into_inner()
+}
+
+pub fn zipped(name: &str, entries: &[(&str, &str)]) -> Result<Read, String> {
+    Read::at(&folder(&[(name, zip(entries))]).path().join(name), &Options::default())
 }
 
 #[test]
@@ -75,4 +75,40 @@ fn a_page_finds_its_files_as_windows_and_macos_would() {
 fn a_systems_litter_and_its_form_of_accents_leave_no_trace() {
     let read = Read::files(&[("cafe\u{301}/a.md", "# The\u{301}"), ("desktop.ini", ""), (".DS_Store", "")]);
     assert_eq!((read.path("Thé"), read.losses()), (vec!["Café"], vec![]));
+}
+
+#[test]
+fn a_source_that_outgrows_its_limits_is_refused() {
+    let limits = Limits { record_bytes: 1 << 20, workbook_bytes: 1 << 20, text_bytes: 3 << 20, items: 50 };
+    let read = |name, text: String| Read::within(limits, folder(&[(name, text)]).path(), &Options::default());
+    let json = |bytes, count| format!(r#"{{"title": "A", "body": "{}"}}"#, "a".repeat(bytes)).repeat(count);
+    let csv = |bytes, count| "title,body\n".to_owned() + &format!("A,{}\n", "a".repeat(bytes)).repeat(count);
+    for (name, text) in [("a.json", json(1_000_000, 3)), ("a.csv", csv(1_000_000, 3))] {
+        assert_eq!(read(name, text).unwrap().articles.len(), 3);
+    }
+    for (name, text, cause) in [
+        ("a.json", json(1_100_000, 1), "a.json: a record or row is larger than 1 MiB; split"),
+        ("a.json", json(1, 1) + &" ".repeat(1_100_000), "a.json: a record or row is larger"),
+        ("a.csv", csv(1_100_000, 1), "a.csv: a record or row is larger than 1 MiB; split"),
+        ("a.csv", csv(1_000_000, 4), "more than 3 MiB of text"),
+        ("a.json", json(1, 51), "more than 50 articles"),
+        ("a.json", "{}".repeat(51), "more than 50 articles"),
+        ("a.csv", csv(1, 0) + &",untitled\n".repeat(51), "more than 50 articles"),
+    ] {
+        let refusal = read(name, text).err().unwrap();
+        assert!(refusal.contains(cause), "{refusal}");
+    }
+    let workbook = folder(&[("a.xlsx", zip(&[("a", &"a".repeat(600_000)), ("b", &"b".repeat(600_000))]))]);
+    let refusal = Read::within(limits, workbook.path(), &Options::default()).err().unwrap();
+    assert!(refusal.contains("unpacks to more than 1 MiB"), "{refusal}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_name_in_another_encoding_is_listed() {
+    use std::os::unix::ffi::OsStrExt;
+
+    let root = folder(&[("a.md", "# A")]);
+    std::fs::write(root.path().join(std::ffi::OsStr::from_bytes(b"caf\xe9.md")), "# B").unwrap();
+    Read::at(root.path(), &Options::default()).unwrap().assert_lost("its name is not UTF-8");
 }

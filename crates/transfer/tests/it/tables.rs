@@ -64,8 +64,12 @@ fn text_cell(at: &str, text: &str) -> String {
 /// One sheet. Style 1 is a date and style 2 a percentage, and the link `r1` leads to example.com.
 #[cfg(test)]
 fn workbook(rows: &[String], after: &str) -> Read {
+    workbook_of(&rows.iter().map(|row| format!("<row>{row}</row>")).collect::<String>(), after)
+}
+
+#[cfg(test)]
+fn workbook_of(rows: &str, after: &str) -> Read {
     const RELATIONS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
-    let rows: String = rows.iter().map(|row| format!("<row>{row}</row>")).collect();
     let sheet = format!(r#"<worksheet xmlns:r="{RELATIONS}"><sheetData>{rows}</sheetData>{after}</worksheet>"#);
     let book = format!(
         r#"<workbook xmlns:r="{RELATIONS}"><sheets><sheet name="FAQ" sheetId="1" r:id="r1"/></sheets></workbook>"#
@@ -143,4 +147,24 @@ fn json_lines_are_rows() {
     read.assert_lost("record 2 was not imported");
     let refusal = Read::refusal(&[("a.jsonl", "{\"title\":\"A\",\"content\":\"a\"}\n{\"title\" 1}\n")]);
     assert!(refusal.starts_with("a.jsonl, line 2: malformed JSON"), "{refusal}");
+}
+
+#[test]
+fn hidden_rows_are_imported_and_listed() {
+    let row = |number, hidden, title, body| {
+        let cells = text_cell(&format!("A{number}"), title) + &text_cell(&format!("B{number}"), body);
+        format!(r#"<row r="{number}" hidden="{hidden}">{cells}</row>"#)
+    };
+    let rows = [row(1, 1, "Title", "Body"), row(2, 0, "A", "a"), row(4, 1, "B", "b"), row(5, 1, "C", "c")];
+    let read = workbook_of(&(rows.concat() + r#"<row r="6" hidden="1"/>"#), "");
+    assert_eq!((read.articles.len(), read.losses().len()), (3, 1));
+    read.assert_lost(r#"sheet "FAQ", row 4 and 1 more are hidden"#);
+}
+
+#[test]
+fn other_spellings_of_names_and_numbers_mean_the_same() {
+    let read = Read::files(&[("a.csv", "title,body,category,order\nA,a,Cafe\u{301},３\nB,b,Café,NaN\nC,c,Café,inf")]);
+    assert_eq!(read.path("B"), ["Café"]);
+    assert_eq!(["A", "B", "C"].map(|title| read.article(title).position), [Some(3), Some(4), Some(4)]);
+    assert!(Read::refusal(&[("a.csv", "title,body")]).ends_with("no articles found"));
 }

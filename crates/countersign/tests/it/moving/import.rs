@@ -178,3 +178,15 @@ async fn a_translation_that_states_no_status_is_not_published_with_an_article_th
     import_path(&user, site.path(), Rules { publish: true, ..Rules::default() }).await;
     assert!(!is_held());
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn what_is_cut_to_the_products_limits_is_listed() {
+    let desk = Desk::new();
+    let user = desk.tenant().await;
+    let category = "é".repeat(201);
+    let rows: String = (100..202).map(|region| format!("1,A,a,{category},de-{region}\n")).collect();
+    let warnings = import(&user, &[("a.csv", &format!("id,title,body,category,locale\n{rows}"))]).await.warnings;
+    assert!(warnings.contains("was cut to 200 characters"), "{warnings}");
+    assert!(warnings.contains("de-201 was left out: an article has at most 100"), "{warnings}");
+    assert_eq!(user.engine.read(&user.person, |cx| cx.count(&Select::<Translation>::all())).unwrap(), 100);
+}

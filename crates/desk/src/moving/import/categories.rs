@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use engine::{Context, Tx};
-use model::{Id, Result, Stored};
+use engine::{Context, Tx, quoted};
+use model::{Error, Id, Result, Stored};
 use store::Select;
 
 use super::{
@@ -19,6 +19,39 @@ pub const NEW: Id = Id(0);
 
 const LONGEST_NAME: usize = 200;
 const LONGEST_DESCRIPTION: usize = 500;
+const DEEPEST: usize = 16;
+/// They are all applied in one write.
+const MOST: usize = 5000;
+
+/// The source's categories, within the product's limits. `notes` is told of each that was cut to fit.
+pub fn of(source: &transfer::Import, notes: &mut Vec<String>) -> Result<Vec<transfer::Category>> {
+    if source.categories().len() > MOST {
+        return Err(Error::invalid(format!("The source has more than {MOST} categories. Import it in parts.")));
+    }
+    let (mut categories, mut depths) = (source.categories().to_vec(), HashMap::new());
+    for category in &mut categories {
+        let name = quoted(&category.name);
+        let depth = 1 + category.parent.as_ref().and_then(|parent| depths.get(parent)).unwrap_or(&0);
+        if depth > DEEPEST {
+            return Err(Error::invalid(format!("The category {name} is nested more than {DEEPEST} deep. Move it up.")));
+        }
+        depths.insert(category.key.clone(), depth);
+        let mut cut = |what: &str, text: &mut String, longest: usize| {
+            if let Some((end, _)) = text.char_indices().nth(longest) {
+                text.truncate(end);
+                notes.push(format!("the {what} of the category {name} was cut to {longest} characters"));
+            }
+        };
+        cut("name", &mut category.name, LONGEST_NAME);
+        cut("description", &mut category.description, LONGEST_DESCRIPTION);
+        for (tag, name) in &mut category.translations {
+            cut(&format!("{tag} name"), name, LONGEST_NAME);
+        }
+    }
+    let general = || transfer::Category { key: GENERAL.into(), name: "General".into(), ..<_>::default() };
+    categories.extend(source.has_unfiled().then(general));
+    Ok(categories)
+}
 
 pub struct Tree<'a> {
     rules: &'a Rules,
@@ -64,14 +97,13 @@ impl<'a> Tree<'a> {
     }
 
     fn decide(&self, cx: &Context<'_>, incoming: &transfer::Category) -> Result<Decision> {
-        let cut = |text: &str, longest| text.chars().take(longest).collect::<String>();
         let names = incoming.translations.iter();
         let mut new = Category {
-            name: cut(&incoming.name, LONGEST_NAME),
-            description: cut(&incoming.description, LONGEST_DESCRIPTION),
+            name: incoming.name.clone(),
+            description: incoming.description.clone(),
             parent: incoming.parent.as_ref().and_then(|parent| self.ids.get(parent)).copied(),
             position: incoming.position.unwrap_or(0),
-            names: names.filter_map(|(tag, name)| Some((tag.parse().ok()?, cut(name, LONGEST_NAME)))).collect(),
+            names: names.filter_map(|(tag, name)| Some((tag.parse().ok()?, name.clone()))).collect(),
         };
         let known = self.names.key(&incoming.key).known(cx)?;
         let own = own_record::<Category>(cx, &incoming.key)?;

@@ -7,6 +7,7 @@ mod categories;
 mod identity;
 mod images;
 mod origin;
+mod planner;
 mod prepare;
 mod staging;
 pub mod uploads;

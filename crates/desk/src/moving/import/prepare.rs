@@ -5,31 +5,21 @@ use std::{
     path::PathBuf,
 };
 
-use engine::{Context, Engine, quoted};
-use model::{Caller, Error, Id, Locale, Need, Result, Scope, Text};
-use transfer::{Asset, Loss, Status, Version};
+use engine::Engine;
+use model::{Actor, Caller, Id, Locale, Need, Result, Scope};
+use transfer::{Limits, Loss};
 
 use super::{
-    Part, Plan, Rules,
-    articles::{Decision, Incoming, Verdict, Wording},
-    categories::{GENERAL, NEW, Tree},
-    identity::{Names, exported_id, own_record},
+    Plan, Rules, categories,
     origin::{Origin, Recognised},
+    planner::Planner,
     staging::Staging,
 };
-use crate::{
-    knowledge::{Article, Publication, Visibility},
-    moving::{
-        files::{self, File},
-        old_addresses, refusal,
-    },
-};
+use crate::moving::refusal;
 
-/// Categories are applied in one write.
-const MOST_CATEGORIES: usize = 5000;
-const DEEPEST_CATEGORY: usize = 16;
-const KEYS_AT_ONCE: usize = 1000;
-const SAMPLE_TITLES: usize = 10;
+/// For all but the operator, since the server's memory and disk are every tenant's.
+const UPLOAD_LIMITS: Limits =
+    Limits { record_bytes: 64 << 20, workbook_bytes: 256 << 20, text_bytes: 2 << 30, items: 500_000 };
 
 pub struct Request {
     pub path: PathBuf,
@@ -68,13 +58,15 @@ pub fn prepare(
     };
     options.locale = Some(Locale::to_string(&locale));
     options.today = engine.now().to_string().split('T').next().map(str::to_owned);
+    let limits = if matches!(caller.actor, Actor::Operator) { Limits::NONE } else { UPLOAD_LIMITS };
     let mut source =
-        transfer::read(&path, &options, &mut |pages| progress(Phase::Reading { pages })).map_err(refusal)?;
-    let categories = categories_of(&source)?;
+        transfer::read(&path, &options, limits, &mut |pages| progress(Phase::Reading { pages })).map_err(refusal)?;
+    let mut notes = Vec::new();
+    let categories = categories::of(&source, &mut notes)?;
     let Recognised { origin, is_inferred, warning } =
         engine.read(caller, |cx| Origin::recognise(cx, &mut source, &path, &name, &rules.source))?;
-    let warning = warning.map(|message| Loss { file: name.clone(), article: None, message });
-    let warnings = warning.into_iter().chain(source.losses().iter().cloned()).collect();
+    let notes = warning.into_iter().chain(notes).map(|message| Loss { file: name.clone(), article: None, message });
+    let warnings = notes.chain(source.losses().iter().cloned()).collect();
     let plan = Plan { formats: source.formats().collect(), rules, origin, warnings, ..Plan::default() };
     let staging = (!dry_run).then(|| Staging::open(engine, caller.tenant.id, &name)).transpose()?;
     let mut planner = Planner {
@@ -89,198 +81,8 @@ pub fn prepare(
         files: HashSet::new(),
     };
     let outcome = planner.run(&mut source, categories, progress);
-    if let (Err(_), Some(staging)) = (&outcome, &planner.staging) {
-        let id = staging.id;
-        staging.write(move |writer| writer.delete_upload(id))?;
+    if let (Err(_), Some(staging)) = (&outcome, &mut planner.staging) {
+        staging.abandon()?;
     }
     outcome.map(|()| Prepared { upload: planner.staging.map(|staging| staging.id), plan: planner.plan })
-}
-
-fn categories_of(source: &transfer::Import) -> Result<Vec<transfer::Category>> {
-    let mut categories = source.categories().to_vec();
-    if categories.len() > MOST_CATEGORIES {
-        return Err(Error::invalid(format!(
-            "The source has more than {MOST_CATEGORIES} categories. Import it in parts."
-        )));
-    }
-    let mut depths = HashMap::new();
-    for category in &categories {
-        let depth = 1 + category.parent.as_ref().and_then(|parent| depths.get(parent)).unwrap_or(&0);
-        if depth > DEEPEST_CATEGORY {
-            let name = quoted(&category.name);
-            return Err(Error::invalid(format!(
-                "The category {name} is nested more than {DEEPEST_CATEGORY} deep. Move it up."
-            )));
-        }
-        depths.insert(&category.key, depth);
-    }
-    if source.has_unfiled() {
-        categories.push(transfer::Category {
-            key: GENERAL.into(),
-            name: "General".into(),
-            ..transfer::Category::default()
-        });
-    }
-    Ok(categories)
-}
-
-struct Planner<'a> {
-    engine: &'a Engine,
-    caller: &'a Caller,
-    names: Names,
-    /// The source was only taken for an earlier one.
-    is_inferred: bool,
-    locale: Locale,
-    staging: Option<Staging<'a>>,
-    plan: Plan,
-    /// Each article's id, by its key in the source.
-    ids: HashMap<String, Id>,
-    /// The hashes of the files that have been dealt with.
-    files: HashSet<String>,
-}
-
-impl Planner<'_> {
-    fn run(
-        &mut self,
-        source: &mut transfer::Import,
-        categories: Vec<transfer::Category>,
-        progress: &mut dyn FnMut(Phase),
-    ) -> Result<()> {
-        source.keys().collect::<Vec<_>>().chunks(KEYS_AT_ONCE).try_for_each(|keys| self.identify(keys))?;
-        let rules = self.plan.rules.clone();
-        let category_ids = self.engine.read(self.caller, |cx| {
-            let mut tree = Tree::new(cx, &rules, &self.names)?;
-            for category in &categories {
-                self.plan.categories += usize::from(tree.plan(cx, category)?);
-            }
-            Ok(tree.ids)
-        })?;
-        self.staging
-            .iter_mut()
-            .try_for_each(|staging| staging.add(&Part::Categories(categories.clone()), Vec::new()))?;
-        let total = source.len();
-        for (done, article) in source.articles().enumerate() {
-            let article = article.map_err(refusal)?;
-            let category = category_ids.get(article.category.as_deref().unwrap_or(GENERAL));
-            self.article(article, category.copied().unwrap_or(NEW))?;
-            progress(Phase::Checking { done: done + 1, total });
-        }
-        self.staging.iter_mut().try_for_each(|staging| staging.complete(&self.plan))
-    }
-
-    /// Finds the articles' ids, and, unless this is a dry run, reserves one for each that is new.
-    fn identify(&mut self, names: &[&str]) -> Result<()> {
-        let about = |cx: &Context<'_>, name: &str| {
-            let key = self.names.key(name);
-            let known = if self.staging.is_none() { key.known(cx)?.map(|known| known.id) } else { None };
-            Ok((key, known.or(own_record::<Article>(cx, name)?), exported_id(name)))
-        };
-        let keys: Vec<_> = self.engine.read(self.caller, |cx| names.iter().map(|name| about(cx, name)).collect())?;
-        let ids: Vec<Id> = match &self.staging {
-            Some(staging) => staging.write(move |writer| {
-                keys.into_iter().map(|(key, own, wished)| key.reserve(writer, own, wished)).collect()
-            })?,
-            None => keys.into_iter().map(|(_, id, _)| id.unwrap_or(NEW)).collect(),
-        };
-        self.ids.extend(names.iter().map(|name| (*name).to_owned()).zip(ids));
-        Ok(())
-    }
-
-    fn article(&mut self, mut article: transfer::Article, category: Id) -> Result<()> {
-        let mut notes = Vec::new();
-        let incoming = self.incoming(&article, &mut notes);
-        let decision = self.engine.read(self.caller, |cx| incoming.decide(cx, category, &self.plan.rules))?;
-        notes.extend(self.caution(&decision));
-        article.assets.iter().try_for_each(|asset| self.file(asset, &mut notes))?;
-        let plan = &mut self.plan;
-        let about =
-            |message| Loss { file: article.file.clone(), article: Some(article.original.title.clone()), message };
-        plan.warnings.extend(notes.into_iter().map(about));
-        plan.warnings.append(&mut article.losses);
-        decision.verdict.count(&mut plan.counts);
-        if decision.verdict.writes() {
-            plan.public += usize::from(decision.new.is_public());
-            plan.sample.extend((plan.sample.len() < SAMPLE_TITLES).then_some(decision.new.title));
-        }
-        let bytes: usize = incoming.translations.iter().chain([&incoming.original]).map(|it| it.content.len()).sum();
-        plan.translations += incoming.translations.len();
-        plan.bytes += bytes;
-        self.staging.as_mut().map_or(Ok(()), |staging| staging.add_article(incoming, bytes))
-    }
-
-    fn caution(&self, decision: &Decision) -> Option<String> {
-        let (old, mark) = (decision.old.as_ref()?, decision.known.as_ref().and_then(|known| known.marks.first()));
-        let new = &decision.new;
-        match (decision.verdict, mark) {
-            (Verdict::Keep, Some(_)) => {
-                Some("skipped, since it was edited here after its last import; --overwrite replaces it".into())
-            }
-            (Verdict::Keep, None) => {
-                Some("skipped, since it differs from the article here; --overwrite replaces it".into())
-            }
-            (Verdict::Update, _) if self.is_inferred && old.title != new.title && old.content != new.content => {
-                Some(format!("it replaces {}; if this is another source, name it with --source", quoted(&old.title)))
-            }
-            _ => None,
-        }
-    }
-
-    fn incoming(&self, article: &transfer::Article, notes: &mut Vec<String>) -> Incoming {
-        let (mut addresses, mut locales) = (Vec::new(), HashSet::new());
-        let mut wording = |version: &Version, locale: Locale| {
-            let paths = version.addresses.iter().flat_map(|address| old_addresses::forms(address));
-            addresses.extend(paths.map(|path| (path, locale.clone())));
-            let content = version.content.resolve(|key| self.ids.get(key).map(|id| id.0));
-            Wording {
-                locale,
-                title: version.title.clone(),
-                content,
-                draft: version.status.map(|it| it == Status::Draft),
-            }
-        };
-        let locale = article.original.locale.parse().unwrap_or_else(|_| {
-            notes.push(format!("{} is not a language tag, so it is taken as {}", article.original.locale, self.locale));
-            self.locale.clone()
-        });
-        locales.insert(locale.clone());
-        let original = wording(&article.original, locale);
-        let mut translations = Vec::new();
-        for version in &article.translations {
-            match version.locale.parse::<Locale>().ok().filter(|locale| locales.insert(locale.clone())) {
-                Some(locale) => translations.push(wording(version, locale)),
-                None => notes.push(format!(
-                    "its translation into {} was left out: that is not a further language",
-                    version.locale
-                )),
-            }
-        }
-        Incoming {
-            key: self.names.key(&article.key),
-            id: self.ids.get(&article.key).copied().unwrap_or(NEW),
-            category: self.names.key(article.category.as_deref().unwrap_or(GENERAL)),
-            unfiled: article.category.is_none(),
-            visibility: if article.internal { Visibility::Internal } else { Visibility::Public },
-            position: article.position.unwrap_or(0),
-            status: original.draft.map(|draft| if draft { Publication::Draft } else { Publication::Published }),
-            original,
-            translations,
-            addresses,
-        }
-    }
-
-    fn file(&mut self, asset: &Asset, notes: &mut Vec<String>) -> Result<()> {
-        let hash: Text = asset.hash.parse()?;
-        if self.files.contains(&asset.hash) || self.engine.read(self.caller, |cx| File::find(cx, hash))?.is_some() {
-            return Ok(());
-        }
-        let bytes = std::fs::read(&asset.path).map_err(|error| refusal(error.into()))?;
-        if let Err(refused) = files::check(&asset.name, &bytes) {
-            notes.push(format!("{refused} It was left out."));
-            return Ok(());
-        }
-        self.files.insert(asset.hash.clone());
-        self.plan.files += 1;
-        self.plan.bytes += bytes.len();
-        self.staging.as_mut().map_or(Ok(()), |staging| staging.add(&Part::File(asset.name.clone()), bytes))
-    }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use engine::Engine;
 use model::{Id, Result, TenantId};
-use store::Writer;
+use store::{Pending, Writer};
 
 use super::{Part, Plan, articles::Incoming, uploads};
 
@@ -21,6 +21,8 @@ pub struct Staging<'a> {
     tenant: TenantId,
     pub id: Id,
     parts: i64,
+    /// The last part, which is written while the next is planned.
+    writing: Option<Pending<()>>,
     articles: Vec<Incoming>,
     records: usize,
     bytes: usize,
@@ -30,21 +32,34 @@ impl<'a> Staging<'a> {
     pub fn open(engine: &'a Engine, tenant: TenantId, name: &str) -> Result<Self> {
         // Not from the tenant's sequence, whose next ids an export may be about to ask for.
         let id = Id(engine.world().random::<5>().into_iter().fold(1, |id, byte| id << 8 | i64::from(byte)));
-        let staging = Self { engine, tenant, id, parts: 0, articles: Vec::new(), records: 0, bytes: 0 };
+        let mut staging =
+            Self { engine, tenant, id, parts: 0, writing: None, articles: Vec::new(), records: 0, bytes: 0 };
         let (name, now) = (name.to_owned(), engine.now());
         staging.write(move |writer| writer.insert_upload(id, &name, now, now + uploads::KEPT_FOR))?;
         Ok(staging)
     }
 
-    pub fn write<T: Send + 'static>(&self, write: impl FnOnce(&Writer<'_>) -> Result<T> + Send + 'static) -> Result<T> {
+    pub fn write<T: Send + 'static>(
+        &mut self,
+        write: impl FnOnce(&Writer<'_>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.start(write)?.wait()
+    }
+
+    fn start<T: Send + 'static>(
+        &mut self,
+        write: impl FnOnce(&Writer<'_>) -> Result<T> + Send + 'static,
+    ) -> Result<Pending<T>> {
+        self.writing.take().map_or(Ok(()), Pending::wait)?;
         std::thread::sleep(BREATH);
-        self.engine.database().write(self.tenant, write).wait()
+        Ok(self.engine.database().write(self.tenant, write))
     }
 
     pub fn add(&mut self, part: &Part, file: Vec<u8>) -> Result<()> {
         self.parts += 1;
         let (id, number, part) = (self.id, self.parts, serde_json::to_string(part)?);
-        self.write(move |writer| writer.insert_upload_part(id, number, &part, &file))
+        self.writing = Some(self.start(move |writer| writer.insert_upload_part(id, number, &part, &file))?);
+        Ok(())
     }
 
     pub fn add_article(&mut self, article: Incoming, bytes: usize) -> Result<()> {
@@ -61,6 +76,12 @@ impl<'a> Staging<'a> {
         plan.warnings.truncate(MOST_WARNINGS);
         let (id, plan) = (self.id, serde_json::to_string(&plan)?);
         self.write(move |writer| writer.complete_upload(id, &plan))
+    }
+
+    pub fn abandon(&mut self) -> Result<()> {
+        let id = self.id;
+        self.writing = None;
+        self.write(move |writer| writer.delete_upload(id))
     }
 
     fn flush(&mut self) -> Result<()> {

@@ -9,7 +9,6 @@ use serde_json::{Value, json};
 use super::Plan;
 
 pub(super) const KEPT_FOR: Duration = Duration::from_hours(24);
-const SWEEP_EVERY: Duration = Duration::from_mins(10);
 const MOST_WAITING: usize = 10;
 
 pub struct Upload {
@@ -86,11 +85,4 @@ pub async fn sweep(engine: &Engine) -> Result<()> {
         engine.database().write(tenant, move |writer| writer.delete_upload(id)).await?;
     }
     Ok(())
-}
-
-pub(crate) async fn keep_sweeping(engine: Engine) {
-    loop {
-        sweep(&engine).await.unwrap_or_else(|error| error.log());
-        tokio::time::sleep(SWEEP_EVERY).await;
-    }
 }
