@@ -13,6 +13,7 @@ use crate::extras::Extras;
 use crate::groups::Group;
 use crate::limits::{ADVICE, Limits};
 use crate::page::{Links, Page};
+use crate::position::Position;
 use crate::source::Source;
 use crate::syntax::{folded, one_line};
 use crate::{Error, Format, Loss, MAX_CONTENT_BYTES, Options, Result, links, locale};
@@ -35,6 +36,7 @@ pub struct Entry {
     /// The entry that its pages moved to.
     pub joined: Option<usize>,
     pub internal: bool,
+    pub position: Option<Position>,
 }
 
 pub struct Collector<'a> {
@@ -49,7 +51,7 @@ pub struct Collector<'a> {
     pub targets: HashMap<String, usize>,
     pub hosts: HashSet<String>,
     /// The highest position in each category.
-    pub highest: HashMap<Option<String>, i64>,
+    pub highest: HashMap<Option<String>, Position>,
     pub losses: Vec<Loss>,
     pub extras: Extras,
     /// The address that a site's settings give it.
@@ -215,6 +217,7 @@ impl<'a> Collector<'a> {
         if let Some(position) = page.position {
             let highest = self.highest.entry(page.categories.first().cloned()).or_insert(position);
             *highest = position.max(*highest);
+            self.entries[index].position.get_or_insert(position);
         }
         if self.entries[index].categories.is_empty() {
             self.entries[index].categories.clone_from(&page.categories);

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use crate::Category;
+use crate::position::Position;
 
 /// A category, as far as the files read so far describe it.
 #[derive(Default)]
@@ -11,7 +12,7 @@ pub struct Group {
     /// Each name with its [`locale::rank`] and locale.
     pub names: Vec<(u8, Option<String>, String)>,
     pub description: String,
-    pub position: Option<i64>,
+    pub position: Option<Position>,
     /// Everything below it is for restricted readers.
     pub restricted: bool,
     /// Its own record was read, and not only a mention of it. If it has no name even so, that is on purpose.
@@ -43,10 +44,10 @@ pub fn tree(groups: &HashMap<String, Group>) -> Vec<Category> {
             parent: above.first().map(|(key, _)| (*key).clone()),
             name: name.clone(),
             description: group.description.clone(),
-            position: group.position.or(highest[&group.parent].map(|last: i64| last.saturating_add(1))),
+            position: group.position.or(highest[&group.parent].map(Position::next)).map(|position| position.whole),
             translations: others.filter_map(|(_, locale, name)| Some((locale.clone()?, name.clone()))).collect(),
         };
-        sorted.push(((above.len(), group.position.unwrap_or(i64::MAX), group.order), category));
+        sorted.push(((above.len(), group.position.unwrap_or(i64::MAX.into()), group.order), category));
     }
     sorted.sort_by_key(|(place, _)| *place);
     sorted.into_iter().map(|(_, category)| category).collect()

@@ -10,6 +10,7 @@ use tempfile::TempDir;
 use crate::collect::{Collector, Entry, Stored};
 use crate::groups::{ancestry, tree};
 use crate::page::{Links, Page};
+use crate::position::Position;
 use crate::source::folder;
 use crate::{Article, Category, Content, Format, Loss, Result, Status, Version, links, locale};
 
@@ -22,10 +23,10 @@ pub struct Import {
     described: HashSet<String>,
     /// Where each category's articles go: to itself, or to its nearest ancestor that has a name.
     homes: HashMap<String, String>,
-    highest: HashMap<Option<String>, i64>,
+    highest: HashMap<Option<String>, Position>,
     losses: Vec<Loss>,
     entries: Vec<Entry>,
-    /// The entries that have a page, in the source's order.
+    /// The entries that have a page, in the source's order, those with a fractional [`Position`] last.
     order: Vec<usize>,
     by_key: HashMap<String, usize>,
     site: Option<String>,
@@ -42,6 +43,9 @@ impl Import {
         for entry in &mut found.entries {
             entry.pages.sort_by_key(|page| locale::rank(page.original, page.locale.as_deref(), default));
         }
+        let mut order: Vec<_> =
+            (0..found.entries.len()).filter(|index| !found.entries[*index].pages.is_empty()).collect();
+        order.sort_by_key(|index| found.entries[*index].position.unwrap_or_default().millionths);
         let categories = tree(&found.groups);
         let restricted = found.groups.keys().filter(|key| ancestry(&found.groups, key).any(|(_, up)| up.restricted));
         let home = |key| ancestry(&found.groups, key).find(|(_, up)| !up.names.is_empty()).map(|(key, _)| key.clone());
@@ -55,7 +59,7 @@ impl Import {
             losses: found.losses.into_iter().chain(found.extras.losses()).collect(),
             by_key: found.by_key,
             site: found.site,
-            order: (0..found.entries.len()).filter(|index| !found.entries[*index].pages.is_empty()).collect(),
+            order,
             entries: found.entries,
             targets: found.targets,
             hosts: found.hosts,
@@ -141,8 +145,8 @@ impl Import {
             (None, None) => None,
         };
         // What has no position comes after its numbered neighbours.
-        let last = || Some(self.highest.get(&filed.first().map(|key| (*key).clone()))?.saturating_add(1));
-        let position = pages.iter().find_map(|page| page.position).or_else(last);
+        let last = || Some(self.highest.get(&filed.first().map(|key| (*key).clone()))?.next());
+        let position = pages.iter().find_map(|page| page.position).or_else(last).map(|position| position.whole);
         let mut first = pages.remove(0);
         first.losses.extend(doubt);
         let (mut assets, mut losses) = (std::mem::take(&mut first.assets), Vec::new());

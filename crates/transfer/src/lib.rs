@@ -22,6 +22,7 @@ mod markdown;
 mod model;
 mod options;
 mod page;
+mod position;
 mod site;
 mod source;
 mod syntax;

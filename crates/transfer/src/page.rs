@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
+use crate::position::Position;
 use crate::syntax::pattern;
 use crate::{Asset, MAX_TITLE_CHARS, Status, html, links};
 
@@ -37,7 +38,7 @@ pub struct Page {
     pub guard: Option<String>,
     /// The categories that it is filed under. It goes to the first that is known.
     pub categories: Vec<String>,
-    pub position: Option<i64>,
+    pub position: Option<Position>,
     pub addresses: Vec<String>,
     /// Further paths by which pages link to it.
     pub aliases: Vec<String>,

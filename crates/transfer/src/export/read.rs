@@ -8,6 +8,7 @@ use super::{CATEGORY_FILE, Category, FORMAT, MANIFEST, Manifest};
 use crate::collect::Collector;
 use crate::json::Fields;
 use crate::page::{Links, Page};
+use crate::position::Position;
 use crate::site::front;
 use crate::source::{Source, extension, file_name, folder, stem};
 use crate::{Error, Format, Options, Result, table};
@@ -78,7 +79,7 @@ impl Reader<'_> {
             out.name_group(&key, &name, Some(locale), false);
         }
         let group = out.group(&key);
-        (group.parent, group.position, group.description) = (parent, Some(about.position), about.description);
+        (group.parent, group.position, group.description) = (parent, Some(about.position.into()), about.description);
         self.folders.insert(path.to_owned(), key.clone());
         Ok(Some(key))
     }
@@ -104,7 +105,7 @@ impl Reader<'_> {
         page.status = fields.text(&["status"]).map(|word| table::status(&word, &mut page.losses));
         let is_orphan = !page.original && !out.by_key.contains_key(&page.key);
         page.internal = is_orphan || fields.text(&["visibility"]).is_some_and(|word| !table::is_public(&word));
-        page.position = fields["position"].as_i64();
+        page.position = fields["position"].as_i64().map(Position::from);
         page.categories.extend(self.category(folder(file), out)?);
         page.addresses = fields.list("aliases").iter().filter_map(Value::as_str).map(str::to_owned).collect();
         page.aliases = [file.to_owned()].into_iter().chain(id.map(|id| format!("/articles/{id}"))).collect();

@@ -46,7 +46,7 @@ impl Reader {
             page.losses.push("it was archived, and became a draft".to_owned());
         }
         page.categories.extend(fields["category"].key(CATEGORY, "id").or(fields.key(CATEGORY, "category_id")));
-        page.position = fields.number(&["position"]);
+        page.position = fields.position(&["position"]);
         if let Some(slug) = fields.text(&["slug"]) {
             page.aliases.extend(links::article_number(&format!("/articles/{slug}")).map(|number| format!("#{number}")));
             page.addresses
@@ -86,7 +86,7 @@ impl Links {
         let group = out.name_group(&key, &fields.text(&["name"]).unwrap_or_default(), fields.locale("locale"), true);
         let parent = fields["parent_category"].key(CATEGORY, "id").or(fields.key(CATEGORY, "parent_category_id"));
         group.parent = parent.or(group.parent.take());
-        group.position = fields.number(&["position"]).or(group.position);
+        group.position = fields.position(&["position"]).or(group.position);
         if let Some(description) = fields.text(&["description"]) {
             group.description = description;
         }

@@ -40,7 +40,7 @@ impl Reader {
         let group = out.name_group(&key, &fields.text(&["name"]).unwrap_or_default(), locale.clone(), false);
         let parent = fields.key(FOLDER, "parent_folder_id").or(above).or(fields.key(CATEGORY, "category_id"));
         group.parent = parent.or(holder.map(str::to_owned)).or(group.parent.take());
-        group.position = fields.number(&["position"]).or(group.position);
+        group.position = fields.position(&["position"]).or(group.position);
         group.restricted |= is_restricted(fields, "visibility");
         group.described = true;
         if locale.is_none() {
@@ -59,7 +59,7 @@ fn article(mut page: Page, fields: &Value, out: &mut Collector) -> Result<()> {
     if fields["folder_visibility"].is_null() {
         page.guard = Some(page.categories.first().map_or(FOLDER, String::as_str).to_owned());
     }
-    page.position = fields.number(&["position"]);
+    page.position = fields.position(&["position"]);
     for attachment in fields.list("attachments").iter().chain(fields.list("cloud_files")) {
         let name = attachment.text(&["name", "filename", "content_file_name"]).unwrap_or_default();
         page.losses.push(format!("the attachment {name} was not copied; add it to the article"));

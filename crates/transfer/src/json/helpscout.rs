@@ -18,7 +18,7 @@ impl Reader {
         if !fields.has_any(&["status", "text"]) {
             let key = format!("{}:{}", if collection.is_some() { CATEGORY } else { COLLECTION }, record.id);
             let group = out.name_group(&key, &name, None, true);
-            (group.parent, group.position) = (collection, fields.number(&["order"]));
+            (group.parent, group.position) = (collection, fields.position(&["order"]));
             group.description = fields.text(&["description"]).unwrap_or_default();
             group.restricted |= fields.text(&["visibility"]).is_some_and(|visibility| visibility != "public");
             group.described = true;

@@ -76,6 +76,6 @@ fn collection(record: &Record, out: &mut Collector) {
     }
     let group = out.group(&key);
     group.parent = record.fields.key(COLLECTION, "parent_id");
-    group.position = record.fields.number(&["order"]);
+    group.position = record.fields.position(&["order"]);
     group.description = record.fields.text(&["description"]).unwrap_or_default();
 }

@@ -14,6 +14,7 @@ use serde_json::Value;
 use self::stream::Found;
 use crate::collect::Collector;
 use crate::limits::Ration;
+use crate::position::Position;
 use crate::source::Source;
 use crate::{Format, Result, locale, table};
 
@@ -23,7 +24,11 @@ pub trait Fields {
     fn text(&self, names: &[&str]) -> Option<String>;
 
     fn number(&self, names: &[&str]) -> Option<i64> {
-        table::whole_number(&self.text(names)?)
+        self.text(names)?.parse::<f64>().ok().map(|number| number as i64)
+    }
+
+    fn position(&self, names: &[&str]) -> Option<Position> {
+        Position::parse(&self.text(names)?)
     }
 
     fn locale(&self, name: &str) -> Option<String> {

@@ -48,7 +48,7 @@ fn article(record: &Record, out: &mut Collector) -> Result<()> {
         page.original = page.locale == fields.locale("source_locale");
         page.internal = !fields["user_segment_id"].is_null() || !fields.list("user_segment_ids").is_empty();
         page.categories.extend(fields.key(SECTION, "section_id"));
-        page.position = fields.number(&["position"]);
+        page.position = fields.position(&["position"]);
         if let Some(locale) = text.text(&["locale"]) {
             page.addresses.push(format!("/hc/{}/articles/{}", locale.to_lowercase(), record.id));
         }
@@ -80,7 +80,7 @@ fn group(record: &Record, out: &mut Collector) {
     }
     let group = out.group(&key);
     group.parent = fields.key(SECTION, "parent_section_id").or(fields.key(CATEGORY, "category_id"));
-    group.position = fields.number(&["position"]);
+    group.position = fields.position(&["position"]);
     group.restricted |= !fields["user_segment_id"].is_null();
     if is_original(fields) {
         group.description = fields.text(&["description"]).unwrap_or_default();

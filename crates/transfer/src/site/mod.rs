@@ -134,13 +134,13 @@ impl Site<'_> {
         if is_index(name) && !parent.is_empty() {
             let is_bundle = name == "index" && self.layout.format == Format::Hugo;
             name = file_name(parent);
-            (parent, page.position) = if is_bundle { (folder(parent), None) } else { (parent, Some(0)) };
+            (parent, page.position) = if is_bundle { (folder(parent), None) } else { (parent, Some(0.into())) };
         }
         let (listed, (number, name)) = (self.listed.get(&self.id(&place, &fields)), numbered(name));
         let title =
             title.or(fields.text(&["sidebar_label", "linktitle"])).or(listed.and_then(|listed| listed.title.clone()));
         page.title = title.unwrap_or_else(|| humanize(name));
-        let position = fields.number(&["sidebar_position", "weight", "position", "order", "nav_order"]);
+        let position = fields.position(&["sidebar_position", "weight", "position", "order", "nav_order"]);
         page.position = listed.map(|listed| listed.position).or(position).or(page.position).or(number);
         let category = match (listed, fields.text(&["category"])) {
             (Some(listed), _) => listed.category.clone(),

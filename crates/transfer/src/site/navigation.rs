@@ -8,6 +8,7 @@ use super::layout::Layout;
 use super::{front, outline};
 use crate::collect::Collector;
 use crate::json::Fields;
+use crate::position::Position;
 use crate::source::Source;
 use crate::syntax::pattern;
 use crate::{Format, Result};
@@ -16,7 +17,7 @@ use crate::{Format, Result};
 pub struct Listed {
     pub category: Option<String>,
     pub title: Option<String>,
-    pub position: i64,
+    pub position: Position,
 }
 
 /// The listed pages, by their place in MkDocs and by their id in Docusaurus.
@@ -90,7 +91,7 @@ impl Walk<'_, '_> {
             let (inside, before) = ([path, label.as_slice()].concat(), self.out.groups.len());
             self.items(target, &inside);
             if let Some(key) = (self.out.groups.len() > before).then(|| self.out.group_path(inside)).flatten() {
-                self.out.group(&key).position = Some(position);
+                self.out.group(&key).position = Some(position.into());
             }
             return;
         };
@@ -104,7 +105,11 @@ impl Walk<'_, '_> {
         };
         if let Some(name) = name {
             let category = self.out.group_path(path.iter().copied());
-            self.listed.entry(name).or_insert(Listed { category, title: label.map(str::to_owned), position });
+            self.listed.entry(name).or_insert(Listed {
+                category,
+                title: label.map(str::to_owned),
+                position: position.into(),
+            });
         }
     }
 }

@@ -9,6 +9,7 @@ use super::front;
 use super::layout::Layout;
 use crate::collect::Collector;
 use crate::json::Fields;
+use crate::position::Position;
 use crate::source::{Source, file_name, folder};
 use crate::syntax::{capitalized, pattern};
 use crate::{Result, locale};
@@ -40,7 +41,7 @@ pub fn describe(
     let rank = locale::rank(original, locale.as_deref(), out.options.locale());
     let group = out.name_group(&key, title.unwrap_or_default(), locale, original);
     if group.names.iter().all(|(other, ..)| rank <= *other) {
-        group.position = fields.number(&["position", "weight"]).or(group.position);
+        group.position = fields.position(&["position", "weight"]).or(group.position);
         let description = fields.text(&["description"]).or(fields["link"].text(&["description"]));
         group.description = description.unwrap_or_default();
     }
@@ -74,9 +75,9 @@ pub fn read_labels(source: &Source, layout: &Layout, out: &mut Collector) -> Res
 }
 
 /// Splits the ordering number from `02-billing`. A date or a version is not one.
-pub fn numbered(name: &str) -> (Option<i64>, &str) {
+pub fn numbered(name: &str) -> (Option<Position>, &str) {
     match pattern!(r"^([0-9]{1,3})\s*[-_.]\s*([^0-9\s].*)").captures(name) {
-        Some(found) => (found[1].parse().ok(), found.get(2).map_or(name, |rest| rest.as_str())),
+        Some(found) => (Position::parse(&found[1]), found.get(2).map_or(name, |rest| rest.as_str())),
         None => (None, name),
     }
 }

@@ -52,11 +52,6 @@ pub fn category_names(path: &str) -> impl Iterator<Item = &str> {
     pattern!(r"\s*[>›»]\s*|\s/\s").splitn(path, 16)
 }
 
-/// Spreadsheet programs write 2 as `2.0`, and data frames an empty cell as `NaN`.
-pub fn whole_number(word: &str) -> Option<i64> {
-    crate::syntax::folded(word).parse::<f64>().ok().filter(|number| number.is_finite()).map(|number| number as i64)
-}
-
 pub fn yes_or_no(word: &str) -> Option<bool> {
     match simplify(word).as_str() {
         "true" | "yes" | "y" | "1" | "x" | "on" => Some(true),

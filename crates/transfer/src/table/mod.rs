@@ -8,7 +8,7 @@ mod separated;
 mod sheet;
 mod workbook;
 
-pub use self::cell::{category_names, is_public, status, whole_number, yes_or_no};
+pub use self::cell::{category_names, is_public, status, yes_or_no};
 pub use self::row::read_record;
 use crate::collect::Collector;
 use crate::source::{Source, extension};

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::cell::{category_names, is_html, status, whole_number, with_literals, yes_or_no};
+use super::cell::{category_names, is_html, status, with_literals, yes_or_no};
 use super::columns::{Columns, Role};
 use crate::collect::Collector;
 use crate::page::Page;
+use crate::position::Position;
 use crate::source::stem;
 use crate::syntax::{folded, with_unix_line_ends};
 use crate::{Error, Format, Result, Status, keys, locale};
@@ -63,7 +64,7 @@ pub fn add(columns: &Columns, row: &[String], file: &str, place: &str, out: &mut
     page.internal = columns.restricts(row);
     let names = [Role::Category, Role::Section].into_iter().filter_map(cell).flat_map(category_names);
     let category = out.group_path(names);
-    page.position = cell(Role::Position).and_then(whole_number);
+    page.position = cell(Role::Position).and_then(Position::parse);
     page.addresses.extend(cell(Role::Address).map(str::to_owned));
     let key = match cell(Role::Id) {
         Some(id) => keys::row(stem(file), id),

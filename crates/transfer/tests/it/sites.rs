@@ -206,3 +206,20 @@ fn mkdocs_front_matter_needs_no_rules_around_it() {
     ]);
     assert_eq!(["Cards: fees", "B"].map(|title| read.text(title)), ["Text", "Note: text\n\nMore"]);
 }
+
+#[test]
+fn a_fractional_position_falls_between_its_neighbours() {
+    let mut files = Vec::new();
+    for (name, position) in [("a", "2.5"), ("b", "3"), ("c", "2"), ("d", "-0.5"), ("e", "2.25"), ("f", "0")] {
+        files.push((format!("docs/{name}.md"), format!("---\nsidebar_position: {position}\n---\nText")));
+        files.push((format!("docs/{name}/_category_.yml"), format!("position: {position}")));
+    }
+    let read = Read::files(&Vec::from_iter(files.iter().map(|(name, text)| (name.as_str(), text))));
+    // As the product orders them: by position, and then as they were made.
+    let in_order = |mut all: Vec<(Option<i64>, &str)>| {
+        all.sort_by_key(|(position, _)| *position);
+        all.into_iter().map(|(_, name)| name).collect::<String>()
+    };
+    assert_eq!(in_order(read.articles.iter().map(|it| (it.position, &*it.original.title)).collect()), "DFCEAB");
+    assert_eq!(in_order(read.import.categories().iter().map(|it| (it.position, &*it.name)).collect()), "DFCEAB");
+}
