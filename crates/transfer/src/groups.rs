@@ -1,6 +1,6 @@
 //! The categories that readers mention, and the tree that they make.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use crate::Category;
 use crate::position::Position;
@@ -12,6 +12,8 @@ pub struct Group {
     /// Each name with its [`locale::rank`] and locale.
     pub names: Vec<(u8, Option<String>, String)>,
     pub description: String,
+    /// In other languages, by locale.
+    pub descriptions: BTreeMap<String, String>,
     pub position: Option<Position>,
     /// Everything below it is for restricted readers.
     pub restricted: bool,
@@ -44,6 +46,7 @@ pub fn tree(groups: &HashMap<String, Group>) -> Vec<Category> {
             parent: above.first().map(|(key, _)| (*key).clone()),
             name: name.clone(),
             description: group.description.clone(),
+            descriptions: group.descriptions.clone(),
             position: group.position.or(highest[&group.parent].map(Position::next)).map(|position| position.whole),
             translations: others.filter_map(|(_, locale, name)| Some((locale.clone()?, name.clone()))).collect(),
         };

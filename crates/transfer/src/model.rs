@@ -31,6 +31,9 @@ pub struct Category {
     pub position: Option<i64>,
     /// Its name in other languages, by locale.
     pub translations: BTreeMap<String, String>,
+    /// Its description in other languages, by locale.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub descriptions: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

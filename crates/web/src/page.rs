@@ -47,6 +47,7 @@ fn label(field: &str) -> String {
     match name {
         "locale" => "language".to_owned(),
         "names" => "name in another language".to_owned(),
+        "descriptions" => "description in another language".to_owned(),
         _ => {
             name.chars().flat_map(|it| it.is_uppercase().then_some(' ').into_iter().chain(it.to_lowercase())).collect()
         }

@@ -129,8 +129,9 @@ impl Topic {
             .map_or(&self.category.name, |(_, name)| name)
     }
 
-    /// In the tenant's own language.
-    pub fn description(&self) -> &str {
-        &self.category.description
+    /// Empty where it is not translated: unlike a name, a description can be done without.
+    pub fn description<'a>(&'a self, locale: &Locale, own: &'a Locale) -> &'a str {
+        let all = [(own, &self.category.description)].into_iter().chain(&self.category.descriptions);
+        languages::nearest(locale, all, |(locale, _)| *locale).map_or("", |(_, text)| text)
     }
 }

@@ -20,6 +20,9 @@ pub struct Category {
     pub position: i64,
     /// Its name in other languages.
     pub names: BTreeMap<Locale, String>,
+    /// Its description in other languages.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub descriptions: BTreeMap<Locale, String>,
 }
 
 impl Category {
@@ -102,6 +105,9 @@ impl Kind for Category {
             Field::new("Position", if self.position == 0 { String::new() } else { self.position.to_string() }),
         ];
         fields.extend(self.names.iter().map(|(locale, name)| Field::new(format!("Name in {locale}"), name)));
+        fields.extend(
+            self.descriptions.iter().map(|(locale, text)| Field::new(format!("Description in {locale}"), text)),
+        );
         Ok(fields)
     }
 

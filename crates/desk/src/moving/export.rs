@@ -117,6 +117,7 @@ fn category(Stored { id, value, .. }: Stored<Category>) -> folder::Category {
         description: value.description,
         position: value.position,
         translations: value.names.into_iter().map(|(locale, name)| (locale.to_string(), name)).collect(),
+        descriptions: value.descriptions.into_iter().map(|(locale, text)| (locale.to_string(), text)).collect(),
     }
 }
 

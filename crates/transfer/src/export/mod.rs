@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! countersign.json                      marks the folder, and names the knowledge base it came from
-//! articles/billing/_category.json       a category's name, order and translated names
+//! articles/billing/_category.json       a category's name, description, order and translations
 //! articles/billing/refunds.md           front matter, then the content byte for byte
 //! articles/billing/refunds.de.md        a translation
 //! files/HASH/receipt.png
@@ -46,6 +46,8 @@ pub struct Category {
     pub position: i64,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub translations: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub descriptions: BTreeMap<String, String>,
 }
 
 /// What decides an article's place in the folder.

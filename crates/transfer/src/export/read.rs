@@ -80,6 +80,7 @@ impl Reader<'_> {
         }
         let group = out.group(&key);
         (group.parent, group.position, group.description) = (parent, Some(about.position.into()), about.description);
+        group.descriptions = about.descriptions;
         self.folders.insert(path.to_owned(), key.clone());
         Ok(Some(key))
     }

@@ -60,7 +60,7 @@ pub fn page(cx: &Context<'_>, site: &Site) -> Result<Document> {
     })
 }
 
-fn card<'a>(cx: &Context<'_>, site: &Site, topic: &'a Topic, most: usize) -> Result<Card<'a>> {
+fn card<'a>(cx: &Context<'_>, site: &'a Site, topic: &'a Topic, most: usize) -> Result<Card<'a>> {
     let within: Vec<_> = site.centre.within(Some(topic.id)).take(most).collect();
     let articles = Shown::each(cx, cx.placed_in(topic.id, 0, most - within.len().min(most / 2))?, &site.locale)?;
     let links = articles.iter().map(|shown| Link::to_article(site, shown));

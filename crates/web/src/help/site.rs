@@ -193,9 +193,8 @@ impl Site {
         }
     }
 
-    /// Descriptions are not translated, so readers of another language get none.
-    pub(super) fn description<'a>(&self, topic: &'a Topic) -> &'a str {
-        if self.is_in_own_language() { topic.description() } else { "" }
+    pub(super) fn description<'a>(&'a self, topic: &'a Topic) -> &'a str {
+        topic.description(&self.locale, &self.settings().locale)
     }
 
     pub(super) fn topic(&self, topic: &Topic) -> String {

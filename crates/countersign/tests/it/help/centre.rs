@@ -170,3 +170,25 @@ async fn a_network_that_is_refused_by_one_help_centre_can_still_attemptanother()
         }
     }
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_categorys_description_is_shown_in_the_languages_that_it_is_translated_into() {
+    let desk = Desk::new();
+    let admin = desk.tenant().await;
+    let id = publish(&admin, "Refunds", "").await;
+    for locale in ["de", "fr"] {
+        translate(&admin, &id, locale, "Geld", "").await;
+    }
+    let body = json!({ "description": "About money", "descriptions": { "de": "Rund ums Geld" } });
+    admin.write("knowledge_update_category", json!({ "id": "2", "body": body })).await;
+    let mut browser = Browser::of(&admin).await;
+    assert_eq!(browser.get("/categories/2").await.value_of("described"), "Rund ums Geld");
+    let unchanged = [("revision", "2"), ("name", "General"), ("description", "About money"), ("translated", "")];
+    let edited = [("request_id", "a"), ("locale", "de"), ("described", "Alles zum Geld")];
+    browser.post("/categories/2", &[&unchanged[..], &edited].concat()).await;
+
+    for (language, shown) in [("", &["About money"][..]), ("/de", &["Alles zum Geld"]), ("/fr", &[])] {
+        let page = browser.get(&format!("{}{language}/categories/2", root(&admin))).await;
+        assert_eq!(page.between("help-lead\">", "<"), shown);
+    }
+}

@@ -73,3 +73,15 @@ async fn faqs_go_to_whoever_exports_and_tickets_to_those_who_may_read_them() {
     assert_eq!(faq["answer"], "Now.");
     assert_eq!([&whole, &editors].map(|folder| folder.path().join("tickets.jsonl").exists()), [true, false]);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_categorys_translated_descriptions_move_with_it() {
+    let desk = Desk::new();
+    let (user, copy) = (desk.tenant().await, desk.tenant().await);
+    let descriptions = json!({ "de": "Rund ums Geld" });
+    user.article(json!({})).await;
+    user.write("knowledge_update_category", json!({ "id": "2", "body": { "descriptions": descriptions } })).await;
+
+    import_path(&copy, export(&user).path(), Rules::default()).await;
+    assert_eq!(copy.call("knowledge_get_categories", json!({})).await["items"][0]["descriptions"], descriptions);
+}

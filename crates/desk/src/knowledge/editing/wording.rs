@@ -41,7 +41,8 @@ impl Wording for Translation {
 impl Wording for Category {
     fn texts(&mut self) -> (Vec<Line<'_>>, Option<&mut Text>) {
         let own = [(&mut self.name, 200), (&mut self.description, 500)];
-        (own.into_iter().chain(self.names.values_mut().map(|name| (name, 200))).collect(), None)
+        let names = self.names.values_mut().map(|name| (name, 200));
+        (own.into_iter().chain(names).chain(self.descriptions.values_mut().map(|text| (text, 500))).collect(), None)
     }
 }
 

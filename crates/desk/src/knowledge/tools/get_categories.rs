@@ -24,6 +24,7 @@ pub struct CategoryItem {
     description: Option<String>,
     position: Option<i64>,
     names: Option<BTreeMap<Locale, String>>,
+    descriptions: Option<BTreeMap<Locale, String>>,
 }
 
 impl CategoryItem {
@@ -36,6 +37,7 @@ impl CategoryItem {
             description: Some(category.description).filter(|text| !text.is_empty()),
             position: Some(category.position).filter(|position| *position != 0),
             names: Some(category.names).filter(|names| !names.is_empty()),
+            descriptions: Some(category.descriptions).filter(|texts| !texts.is_empty()),
         })
     }
 }

@@ -8,7 +8,9 @@ use serde::Deserialize;
 use super::{CategoryItem, create_category::existing_parent};
 use crate::knowledge::Category;
 
-const MOST_NAMES: usize = 100;
+const MOST_LANGUAGES: usize = 100;
+/// In all other languages together, so that a category fits in a result.
+const LONGEST_DESCRIPTIONS: usize = 15_000;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct UpdateCategory {
@@ -30,6 +32,9 @@ struct Body {
     /// Its name by locale, such as {"de": "Hilfe"}; an empty name removes one
     #[schemars(extend("additionalProperties" = { "type": "string", "maxLength": 200 }))]
     names: Option<BTreeMap<String, String>>,
+    /// Its description by locale, like names
+    #[schemars(extend("additionalProperties" = { "type": "string", "maxLength": 500 }))]
+    descriptions: Option<BTreeMap<String, String>>,
 }
 
 impl Action for UpdateCategory {
@@ -44,25 +49,35 @@ impl Action for UpdateCategory {
     const EXAMPLE: &str = r#"{"id": "$category", "body": {"name": "Payments", "names": {"de": "Zahlungen"}}}"#;
 
     fn run(self, tx: &mut Tx<'_>) -> Result<Done> {
-        let Body { name, parent_id, description, position, names } = self.body;
+        let Body { name, parent_id, description, position, names, descriptions } = self.body;
         let old = tx.get::<Category>(self.id).map_err(|error| error.at("id"))?;
-        let mut category = Category {
+        let category = Category {
             name: name.unwrap_or_else(|| old.name.clone()),
             description: description.unwrap_or_else(|| old.description.clone()),
             parent: parent_id.map_or(Ok(old.parent), |parent| existing_parent(parent, tx))?,
             position: position.map_or(old.position, i64::from),
-            names: old.names.clone(),
+            names: merged(&old.names, names).map_err(|error| error.at("body.names"))?,
+            descriptions: merged(&old.descriptions, descriptions).map_err(|error| error.at("body.descriptions"))?,
         };
-        for (locale, name) in names.unwrap_or_default() {
-            category.names.insert(locale.parse::<Locale>().map_err(|error| error.at("body.names"))?, name);
-        }
-        category.names.retain(|_, name| !name.trim().is_empty());
-        if category.names.len() > MOST_NAMES {
-            return Err(
-                Error::invalid(format!("A category has names in at most {MOST_NAMES} languages.")).at("body.names")
-            );
+        if category.descriptions.values().map(|text| text.chars().count()).sum::<usize>() > LONGEST_DESCRIPTIONS {
+            let message =
+                format!("Keep the translated descriptions within {LONGEST_DESCRIPTIONS} characters together.");
+            return Err(Error::invalid(message).at("body.descriptions"));
         }
         let category = tx.update(&old, category)?;
         Done::new(format!("Change the category {}", quoted(&old.name)), CategoryItem::new(category, tx)?)
     }
+}
+
+/// A text's translations with these set, or removed where they are blank.
+fn merged(old: &BTreeMap<Locale, String>, new: Option<BTreeMap<String, String>>) -> Result<BTreeMap<Locale, String>> {
+    let mut texts = old.clone();
+    for (locale, text) in new.unwrap_or_default() {
+        texts.insert(locale.parse()?, text);
+    }
+    texts.retain(|_, text| !text.trim().is_empty());
+    if texts.len() > MOST_LANGUAGES {
+        return Err(Error::invalid(format!("A category is translated into at most {MOST_LANGUAGES} languages.")));
+    }
+    Ok(texts)
 }

@@ -1,6 +1,6 @@
 //! Fits a source's categories into the tenant's tree.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use engine::{Context, Tx, quoted};
 use model::{Error, Id, Result, Stored};
@@ -46,6 +46,9 @@ pub fn of(source: &transfer::Import, notes: &mut Vec<String>) -> Result<Vec<tran
         cut("description", &mut category.description, LONGEST_DESCRIPTION);
         for (tag, name) in &mut category.translations {
             cut(&format!("{tag} name"), name, LONGEST_NAME);
+        }
+        for (tag, text) in &mut category.descriptions {
+            cut(&format!("{tag} description"), text, LONGEST_DESCRIPTION);
         }
     }
     let general = || transfer::Category { key: GENERAL.into(), name: "General".into(), ..<_>::default() };
@@ -97,13 +100,16 @@ impl<'a> Tree<'a> {
     }
 
     fn decide(&self, cx: &Context<'_>, incoming: &transfer::Category) -> Result<Decision> {
-        let names = incoming.translations.iter();
+        let by_locale = |texts: &BTreeMap<String, String>| {
+            texts.iter().filter_map(|(tag, text)| Some((tag.parse().ok()?, text.clone()))).collect()
+        };
         let mut new = Category {
             name: incoming.name.clone(),
             description: incoming.description.clone(),
             parent: incoming.parent.as_ref().and_then(|parent| self.ids.get(parent)).copied(),
             position: incoming.position.unwrap_or(0),
-            names: names.filter_map(|(tag, name)| Some((tag.parse().ok()?, name.clone()))).collect(),
+            names: by_locale(&incoming.translations),
+            descriptions: by_locale(&incoming.descriptions),
         };
         let known = self.names.key(&incoming.key).known(cx)?;
         let own = own_record::<Category>(cx, &incoming.key)?;
@@ -120,8 +126,9 @@ impl<'a> Tree<'a> {
         };
         if let Some(old) = old.as_ref().filter(|_| !is_owned) {
             new.names.extend(old.names.clone());
+            new.descriptions.extend(old.descriptions.clone());
             let description = if old.description.is_empty() { new.description } else { old.description.clone() };
-            new = Category { names: new.names, description, ..old.value.clone() };
+            new = Category { names: new.names, descriptions: new.descriptions, description, ..old.value.clone() };
         }
         Ok(Decision { known, old, new, is_owned })
     }

@@ -1,6 +1,6 @@
 //! One category: renaming, translating, moving and deleting it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use askama::Template;
 use axum::extract::State;
@@ -9,7 +9,7 @@ use desk::knowledge::{
     editing::{Branch, Tree, as_shown_in_line},
 };
 use engine::{Action, Context, Engine};
-use model::{Id, Result, Stored};
+use model::{Id, Locale, Result, Stored};
 use serde::Deserialize;
 use serde_html_form::de::empty_as_none;
 use serde_json::{Map, Value, json};
@@ -31,11 +31,13 @@ pub struct Fields {
     description: String,
     #[serde(default, deserialize_with = "empty_as_none")]
     parent: Option<Id>,
-    /// Each language, and its name in that language.
+    /// Each language, and its name and description in that language.
     #[serde(default)]
     locale: Vec<String>,
     #[serde(default)]
     translated: Vec<String>,
+    #[serde(default)]
+    described: Vec<String>,
 }
 
 #[derive(Template)]
@@ -51,8 +53,11 @@ struct CategoryPage {
 impl Fields {
     fn of(category: &Stored<Category>, cx: &Context<'_>) -> Result<Self> {
         let settings = cx.settings()?;
-        let locales: BTreeSet<_> = settings.languages.iter().chain(category.names.keys()).collect();
-        let name_in = |locale| category.names.get(locale).map(|name| as_shown_in_line(name)).unwrap_or_default();
+        let locales: BTreeSet<_> =
+            settings.languages.iter().chain(category.names.keys()).chain(category.descriptions.keys()).collect();
+        let in_each = |texts: &BTreeMap<Locale, String>| {
+            locales.iter().map(|locale| as_shown_in_line(texts.get(locale).map_or("", String::as_str))).collect()
+        };
         Ok(Self {
             request_id: String::new(),
             revision: category.revision,
@@ -60,23 +65,28 @@ impl Fields {
             description: as_shown_in_line(&category.description),
             parent: category.parent,
             locale: locales.iter().map(ToString::to_string).collect(),
-            translated: locales.into_iter().map(name_in).collect(),
+            translated: in_each(&category.names),
+            described: in_each(&category.descriptions),
         })
     }
 
-    fn names(&self) -> Vec<(&String, &String)> {
-        self.locale.iter().zip(&self.translated).collect()
+    fn languages(&self) -> Vec<((&String, &String), &String)> {
+        self.locale.iter().zip(&self.translated).zip(&self.described).collect()
     }
 
     /// Only what was edited, so that others' changes to the other fields stay.
     fn changes_from(&self, opened: &Self) -> Value {
-        let before = opened.names();
-        let names = self.names().into_iter().filter(|pair| !before.contains(pair));
+        let edited = |now: &[String], before: &[String]| -> Map<_, _> {
+            let before: Vec<_> = opened.locale.iter().zip(before).collect();
+            let edited = self.locale.iter().zip(now).filter(|pair| !before.contains(pair));
+            edited.map(|(locale, text)| (locale.clone(), text.trim().into())).collect()
+        };
         json!({
             "name": (self.name != opened.name).then(|| self.name.trim()),
             "description": (self.description != opened.description).then(|| self.description.trim()),
             "parentId": (self.parent != opened.parent).then(|| self.parent.unwrap_or(Id(0))),
-            "names": names.map(|(locale, name)| (locale.clone(), name.trim().into())).collect::<Map<_, _>>(),
+            "names": edited(&self.translated, &opened.translated),
+            "descriptions": edited(&self.described, &opened.described),
         })
     }
 }
