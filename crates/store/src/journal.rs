@@ -4,7 +4,7 @@ use model::{Change, Id, Record, Result, Stored, Time, Via};
 
 use crate::{
     Reader, Writer,
-    handles::Counter,
+    locked::Counter,
     sql::{Json, Row},
 };
 

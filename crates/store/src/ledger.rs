@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::{
     Global, Reader, Writer,
-    handles::Counter,
+    locked::Counter,
     sql::{Json, Row},
 };
 

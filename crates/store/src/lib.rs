@@ -17,6 +17,7 @@ mod jobs;
 mod journal;
 mod ledger;
 mod links;
+mod locked;
 mod log;
 mod migrate;
 mod pool;

@@ -17,7 +17,7 @@ use model::{Error, Result, TenantId};
 use parking_lot::{Condvar, Mutex};
 use tokio::sync::oneshot;
 
-use crate::{GlobalWriter, Location, handles::Counters, sql::Sql};
+use crate::{GlobalWriter, Location, locked::Locked, sql::Sql};
 
 const POSTGRES_WRITERS: usize = 4;
 /// PostgreSQL slows down past 64 savepoints in a transaction.
@@ -214,22 +214,22 @@ impl Worker {
     fn fill(&self, sql: &Sql, lane: Lane, group: &mut Vec<Box<dyn Job>>) -> Result<()> {
         sql.begin("BEGIN IMMEDIATE", if lane.is_some() { "BEGIN" } else { BEGIN_GLOBAL })?;
         let started = Instant::now();
-        let counters = Counters::default();
-        let writer = GlobalWriter::new(sql, &counters);
+        let locked = Locked::default();
+        let writer = GlobalWriter::new(sql, &locked);
         if let Some(tenant) = lane {
             // Before the savepoint, because rolling back to one gives up the locks taken since.
-            counters.lock(sql, tenant)?;
+            locked.lock(sql, tenant)?;
         }
         sql.control("SAVEPOINT job")?;
         while let Some(job) = group.last_mut() {
-            counters.mark();
+            locked.mark();
             if !job.run(&writer) {
-                counters.rewind(sql)?;
+                locked.rewind(sql)?;
             }
             let has_room = group.len() < LARGEST_GROUP && started.elapsed() < LONGEST_GROUP;
             let Some(next) = has_room.then(|| self.next(lane)).flatten() else { break };
             group.push(next);
         }
-        counters.save(sql)
+        locked.save(sql)
     }
 }

@@ -1,11 +1,13 @@
 //! Single records of any kind. Only the engine's journalling transaction writes them.
 
+use std::rc::Rc;
+
 use model::{Error, Id, Keys, Record, Result, Settings, Stored, Time};
 use serde::de::DeserializeOwned;
 
 use crate::{
     Reader, Writer,
-    handles::Counter,
+    locked::Counter,
     sql::{Json, Row},
 };
 
@@ -15,6 +17,15 @@ pub(crate) const COLUMNS: &str = "id, revision, created_at, updated_at, data";
 pub(crate) fn stored<T: DeserializeOwned>(row: &mut Row<'_>) -> Result<Stored<T>> {
     let (id, revision, created_at, updated_at) = (row.next()?, row.next()?, row.next()?, row.next()?);
     Ok(Stored { id, revision, created_at, updated_at, value: row.next::<Json<T>>()?.0 })
+}
+
+/// A record as it was read, with its type erased.
+pub(crate) struct RecordRow {
+    kind: String,
+    revision: i64,
+    created_at: Time,
+    updated_at: Time,
+    data: String,
 }
 
 /// A record about to be written, with its type erased.
@@ -28,13 +39,9 @@ pub struct RawRecord<'a> {
 
 impl Reader<'_> {
     pub fn find<T: Record>(&self, id: Id) -> Result<Option<Stored<T>>> {
-        // The `||` leaves the primary key as the only index that fits.
-        self.sql.row(
-            "SELECT id, revision, created_at, updated_at, data FROM records
-             WHERE tenant_id = $1 AND id = $2 AND kind || '' = $3",
-            params![self.tenant, id, T::KIND],
-            stored,
-        )
+        let Some(row) = self.record_row(id)?.filter(|row| row.kind == T::KIND) else { return Ok(None) };
+        let RecordRow { revision, created_at, updated_at, .. } = *row;
+        Ok(Some(Stored { id, revision, created_at, updated_at, value: serde_json::from_str(&row.data)? }))
     }
 
     /// Refuses with `not_found`.
@@ -59,8 +66,19 @@ impl Reader<'_> {
     }
 
     pub fn kind_of(&self, id: Id) -> Result<Option<String>> {
-        let select = "SELECT kind FROM records WHERE tenant_id = $1 AND id = $2";
-        self.sql.row(select, params![self.tenant, id], |row| row.next())
+        Ok(self.record_row(id)?.map(|row| row.kind.clone()))
+    }
+
+    fn record_row(&self, id: Id) -> Result<Option<Rc<RecordRow>>> {
+        let select =
+            "SELECT kind, revision, created_at, updated_at, data FROM records WHERE tenant_id = $1 AND id = $2";
+        let read = || {
+            self.sql.row(select, params![self.tenant, id], |row| {
+                let (kind, revision, created_at, updated_at) = (row.next()?, row.next()?, row.next()?, row.next()?);
+                Ok(Rc::new(RecordRow { kind, revision, created_at, updated_at, data: row.next()? }))
+            })
+        };
+        self.locked.map_or_else(read, |locked| locked.record(self.tenant, id, read))
     }
 
     /// The kind of some record that this one holds.
@@ -86,6 +104,7 @@ impl Writer<'_> {
 
     pub fn insert_record(&self, record: &RawRecord<'_>, created_at: Time, now: Time) -> Result<()> {
         let RawRecord { kind, id, revision, keys: Keys { parent, owner, key, state, text }, data } = record;
+        self.locked.will_change(self.tenant, *id);
         self.sql.send(
             "INSERT INTO records VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
             params![self.tenant, id, kind, revision, parent, owner, key, state, text, created_at, now, data],
@@ -95,6 +114,7 @@ impl Writer<'_> {
     /// Leaves the keys' indexes alone when `old` shows that no key changed.
     pub fn update_record(&self, record: &RawRecord<'_>, old: &Keys<'_>, now: Time) -> Result<()> {
         let RawRecord { id, revision, keys: Keys { parent, owner, key, state, text }, data, .. } = record;
+        self.locked.will_change(self.tenant, *id);
         if (parent, owner, key, state) != (&old.parent, &old.owner, &old.key, &old.state) {
             self.sql.send(
                 "UPDATE records SET parent_id = $3, owner_id = $4, key = $5, state = $6 WHERE tenant_id = $1 AND id = $2",
@@ -108,11 +128,13 @@ impl Writer<'_> {
     }
 
     pub fn delete_record(&self, id: Id) -> Result<()> {
+        self.locked.will_change(self.tenant, id);
         self.sql.send("DELETE FROM records WHERE tenant_id = $1 AND id = $2", params![self.tenant, id])
     }
 
     /// Marks a record as active now. That is neither journalled nor a new revision.
     pub fn touch(&self, id: Id, now: Time) -> Result<()> {
+        self.locked.will_change(self.tenant, id);
         let update = "UPDATE records SET updated_at = $3 WHERE tenant_id = $1 AND id = $2";
         self.sql.send(update, params![self.tenant, id, now])
     }

@@ -1,0 +1,111 @@
+//! What a transaction knows of the tenants that it has locked. Nobody else can change them, so each is read once.
+
+use std::{cell::RefCell, collections::HashMap, rc::Rc};
+
+use model::{Id, Result, TenantId};
+
+use crate::{records::RecordRow, sql::Sql};
+
+/// One of a tenant's sequences.
+#[derive(Clone, Copy)]
+pub(crate) enum Counter {
+    Record,
+    Operation,
+    Change,
+    Pulse,
+}
+
+#[derive(Clone, Default)]
+struct Counters {
+    last: [i64; 4],
+    changed: bool,
+}
+
+enum Known {
+    Unchanged(Rc<RecordRow>),
+    /// The change may yet be rolled back, so only the database can tell.
+    Changed,
+}
+
+#[derive(Default)]
+pub(crate) struct Locked {
+    /// Written once, before the commit.
+    counters: RefCell<HashMap<TenantId, Counters>>,
+    at_savepoint: RefCell<HashMap<TenantId, Counters>>,
+    /// The writes of a group or a batch mostly read the same settings and categories.
+    records: RefCell<HashMap<TenantId, HashMap<Id, Known>>>,
+}
+
+impl Locked {
+    /// Returns whether the tenant exists.
+    pub fn lock(&self, sql: &Sql, tenant: TenantId) -> Result<bool> {
+        if self.counters.borrow().contains_key(&tenant) {
+            return Ok(true);
+        }
+        let lock = if sql.is_postgres() { "FOR NO KEY UPDATE" } else { "" };
+        let last = sql.row(
+            &format!("SELECT last_record, last_operation, last_change, pulse FROM tenants WHERE id = $1 {lock}"),
+            params![tenant],
+            |row| Ok([row.next()?, row.next()?, row.next()?, row.next()?]),
+        )?;
+        self.counters.borrow_mut().extend(last.map(|last| (tenant, Counters { last, changed: false })));
+        Ok(last.is_some())
+    }
+
+    /// Moves a sequence on, and returns where it stands.
+    pub fn raise(&self, tenant: TenantId, counter: Counter, raised: impl FnOnce(i64) -> i64) -> i64 {
+        let mut tenants = self.counters.borrow_mut();
+        let Counters { last, changed } = tenants.entry(tenant).or_default();
+        *changed = true;
+        last[counter as usize] = raised(last[counter as usize]);
+        last[counter as usize]
+    }
+
+    /// A record as it was read before, or else as `read` finds it.
+    pub fn record(
+        &self,
+        tenant: TenantId,
+        id: Id,
+        read: impl FnOnce() -> Result<Option<Rc<RecordRow>>>,
+    ) -> Result<Option<Rc<RecordRow>>> {
+        let mut tenants = self.records.borrow_mut();
+        let records = tenants.entry(tenant).or_default();
+        match records.get(&id) {
+            Some(Known::Unchanged(row)) => Ok(Some(row.clone())),
+            Some(Known::Changed) => read(),
+            None => read().inspect(|row| records.extend(row.clone().map(|row| (id, Known::Unchanged(row))))),
+        }
+    }
+
+    pub fn will_change(&self, tenant: TenantId, id: Id) {
+        self.records.borrow_mut().entry(tenant).or_default().insert(id, Known::Changed);
+    }
+
+    pub fn will_delete_any(&self, tenant: TenantId) {
+        self.records.borrow_mut().entry(tenant).or_default().values_mut().for_each(|known| *known = Known::Changed);
+    }
+
+    /// Notes where [`Self::rewind`] returns to: the savepoint just set.
+    pub fn mark(&self) {
+        self.at_savepoint.borrow_mut().clone_from(&self.counters.borrow());
+    }
+
+    /// This also gives up the locks taken since the savepoint.
+    pub fn rewind(&self, sql: &Sql) -> Result<()> {
+        let still_locked = self.at_savepoint.borrow();
+        self.counters.borrow_mut().clone_from(&still_locked);
+        self.records.borrow_mut().retain(|tenant, _| still_locked.contains_key(tenant));
+        sql.control("ROLLBACK TO job")
+    }
+
+    pub fn save(&self, sql: &Sql) -> Result<()> {
+        for (tenant, counters) in self.counters.borrow().iter().filter(|(_, counters)| counters.changed) {
+            let [record, operation, change, pulse] = counters.last;
+            sql.send(
+                "UPDATE tenants SET last_record = $2, last_operation = $3, last_change = $4, pulse = $5 WHERE id = $1",
+                params![tenant, record, operation, change, pulse],
+            )?;
+        }
+        Ok(())
+    }
+}
