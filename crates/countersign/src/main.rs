@@ -9,7 +9,7 @@ mod settings;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{Parser, error::ErrorKind};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -26,7 +26,7 @@ struct Cli {
 
 #[tokio::main]
 async fn main() -> ExitCode {
-    let Cli { command, settings } = Cli::parse();
+    let Cli { command, settings } = Cli::try_parse().unwrap_or_else(|error| exit_in_one_line(&error));
     logging::start(settings.log_format);
     #[expect(deprecated, reason = "the provider with post-quantum key exchange needs a C++ toolchain to build")]
     let _ = rustls::crypto::ring::default_provider().install_default();
@@ -37,4 +37,15 @@ async fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// Help is printed whole. A mistake gets one line, like every other failure.
+fn exit_in_one_line(error: &clap::Error) -> ! {
+    if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
+        error.exit();
+    }
+    let text = error.to_string();
+    let cause: Vec<_> = text.lines().take_while(|line| !line.is_empty()).map(str::trim).collect();
+    eprintln!("{} (see --help)", cause.join(" "));
+    std::process::exit(error.exit_code())
 }

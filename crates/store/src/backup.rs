@@ -1,7 +1,7 @@
 //! Copies of the embedded database.
 
 use std::{
-    fs::{self, File, OpenOptions},
+    fs::{self, File},
     io,
     path::Path,
 };
@@ -10,7 +10,9 @@ use model::{Error, Result, Time};
 use rusqlite::{Connection, OpenFlags};
 
 use crate::{
-    Location, migrate,
+    Location,
+    database::create_private,
+    migrate,
     sql::{SQLITE_FILE, Sql},
 };
 
@@ -27,10 +29,7 @@ pub fn back_up(location: &Location, file: &Path) -> Result<()> {
     if !location.exists() {
         return Err(Error::not_found(format!("there is no database in {}; check COUNTERSIGN_DATA", folder.display())));
     }
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let copy = options.write(true).create_new(true).open(file).map_err(failed("create", file))?;
+    let copy = create_private(file).map_err(failed("create", file))?;
     let written = Sql::connect(location)
         .and_then(|sql| sql.run("VACUUM INTO $1", params![file.to_string_lossy()]))
         .and_then(|_| copy.sync_all().map_err(failed("flush", file)));
@@ -43,11 +42,11 @@ pub fn restore(file: &Path, location: &Location, now: Time) -> Result<u64> {
     if fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) {
         return Err(Error::conflict(format!("{} is not empty; restore into a new data folder", folder.display())));
     }
-    File::open(file).map_err(failed("read", file))?;
+    let mut backup = File::open(file).map_err(failed("read", file))?;
     location.prepare()?;
     // The copy gets its real name last, so that an interrupted restore is never served.
     let partial = folder.join("restoring");
-    fs::copy(file, &partial).map_err(failed("copy", file))?;
+    create_private(&partial).and_then(|mut copy| io::copy(&mut backup, &mut copy)).map_err(failed("copy", file))?;
     let cancelled = settle(&partial, now).inspect_err(|_| drop(fs::remove_file(&partial))).map_err(|error| {
         Error::invalid(format!("{} is not a usable Countersign backup: {}", file.display(), error.for_operator()))
     })?;

@@ -2,7 +2,12 @@
 //!
 //! Reads are plain calls, from any thread or task. Writes go to a queue and come back once they are on disk.
 
-use std::{fs::DirBuilder, path::PathBuf, sync::Arc};
+use std::{
+    fs::{DirBuilder, File, OpenOptions},
+    io,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use model::{Error, Result, TenantId};
 use tokio::task::block_in_place;
@@ -51,6 +56,10 @@ impl Database {
     /// Connects, and brings the schema up to date.
     pub fn open(location: Location) -> Result<Self> {
         location.prepare()?;
+        if let Location::Folder(folder) = &location {
+            // SQLite would let everybody read a new database. If this fails, it exists or SQLite names the cause.
+            let _ = create_private(&folder.join(crate::sql::SQLITE_FILE));
+        }
         block_in_place(|| migrate::apply(&Sql::connect(&location)?))?;
         Ok(Self(Arc::new(Shared { readers: Pool::new(&location), writes: Queue::start(&location)?, location })))
     }
@@ -65,7 +74,10 @@ impl Database {
 
     /// A quick read. On SQLite it runs where it is called, and sees one snapshot. Do not nest reads.
     pub fn read<T>(&self, tenant: TenantId, read: impl FnOnce(&Reader<'_>) -> Result<T>) -> Result<T> {
-        self.read_global(|all| read(&all.tenant(tenant)))
+        self.read_global(|all| match all.sql {
+            Sql::Sqlite(_) => in_snapshot(all.sql, || read(&all.tenant(tenant))),
+            Sql::Postgres(_) => read(&all.tenant(tenant)),
+        })
     }
 
     /// A read that may take more than a millisecond. Other tasks move to another thread meanwhile.
@@ -78,13 +90,10 @@ impl Database {
         block_in_place(|| self.0.readers.lend(|sql| in_snapshot(sql, || read(&Global { sql }.tenant(tenant)))))
     }
 
-    /// A quick read before the tenant is known, as when checking a token.
+    /// A quick read before the tenant is known, as when checking a token. Each statement sees its own moment.
     pub fn read_global<T>(&self, read: impl FnOnce(&Global<'_>) -> Result<T>) -> Result<T> {
-        if self.0.location.is_postgres() {
-            block_in_place(|| self.0.readers.lend(|sql| read(&Global { sql })))
-        } else {
-            self.0.readers.lend(|sql| in_snapshot(sql, || read(&Global { sql })))
-        }
+        let read = || self.0.readers.lend(|sql| read(&Global { sql }));
+        if self.0.location.is_postgres() { block_in_place(read) } else { read() }
     }
 
     /// Queues a write. It holds the tenant's lock, is undone if it fails, and happens even if its answer is dropped.
@@ -103,6 +112,14 @@ impl Database {
     ) -> Pending<T> {
         self.0.writes.push(None, write)
     }
+}
+
+/// Creates a file that only its owner can read, unless it exists.
+pub(crate) fn create_private(file: &Path) -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create_new(true).open(file)
 }
 
 fn in_snapshot<T>(sql: &Sql, read: impl FnOnce() -> Result<T>) -> Result<T> {

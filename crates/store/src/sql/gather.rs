@@ -117,3 +117,51 @@ unsafe extern "C" fn read(log: *mut sqlite3_file, data: *mut c_void, length: c_i
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::{collections::BTreeMap, fs};
+
+    use rusqlite::Connection;
+
+    use super::super::sqlite::{FILE, connect};
+
+    fn rows(connection: &Connection) -> BTreeMap<u8, Vec<u8>> {
+        assert_eq!(connection.query_one("PRAGMA integrity_check", [], |row| row.get::<_, String>(0)).unwrap(), "ok");
+        let mut select = connection.prepare("SELECT * FROM rows").unwrap();
+        select.query_map([], |row| Ok((row.get(0)?, row.get(1)?))).unwrap().map(Result::unwrap).collect()
+    }
+
+    /// A small cache makes SQLite write pages early and again, and a checkpoint makes it start the log afresh.
+    #[test]
+    fn every_commit_is_whole_for_other_connections_and_after_a_crash() {
+        let (folder, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(7));
+        let connections = [10, 2000].map(|pages| {
+            let connection = connect(folder.path()).unwrap();
+            connection.execute_batch(&format!("PRAGMA cache_size = {pages}; PRAGMA wal_autocheckpoint = 300")).unwrap();
+            connection
+        });
+        connections[0].execute_batch("CREATE TABLE rows (id INTEGER PRIMARY KEY, body BLOB)").unwrap();
+        let mut expected = BTreeMap::new();
+        for _ in 0..60 {
+            let turn = random.usize(..2);
+            let (writer, other) = (&connections[turn], &connections[1 - turn]);
+            writer.execute_batch("BEGIN IMMEDIATE; SAVEPOINT job").unwrap();
+            for _ in 0..random.usize(..12) {
+                let (id, body) = (random.u8(..8), vec![random.u8(..); random.usize(..90_000)]);
+                writer.execute("REPLACE INTO rows VALUES (?, ?)", (id, &body)).unwrap();
+                let is_kept = random.u8(..4) > 0;
+                writer.execute_batch(if is_kept { "RELEASE job; SAVEPOINT job" } else { "ROLLBACK TO job" }).unwrap();
+                expected.extend(is_kept.then_some((id, body)));
+            }
+            super::commit(writer).unwrap();
+            assert!(rows(other) == expected);
+
+            let crashed = tempfile::tempdir().unwrap();
+            for name in [FILE.to_owned(), format!("{FILE}-wal")] {
+                fs::copy(folder.path().join(&name), crashed.path().join(&name)).unwrap();
+            }
+            assert!(rows(&connect(crashed.path()).unwrap()) == expected);
+        }
+    }
+}

@@ -20,6 +20,16 @@ fn nodes_that_start_together_migrate_once_and_a_newer_schema_is_refused() {
     assert!(refusal.for_operator().contains("upgrade countersign"));
 }
 
+#[cfg(unix)]
+#[test]
+fn a_new_database_is_private_even_in_a_folder_that_is_not() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = tempfile::tempdir().unwrap();
+    let _database = Database::open(store::Location::Folder(folder.path().into())).unwrap();
+    assert_eq!(folder.path().join("countersign.db").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn retries_previews_approvals_waiting_and_revocation_cross_nodes() {
     let desk = Desk::new();
