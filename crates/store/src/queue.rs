@@ -205,12 +205,13 @@ impl Worker {
     fn connect(&self) -> Result<Sql> {
         let sql = Sql::connect(&self.location)?;
         if !sql.is_postgres() {
-            sql.script("PRAGMA cache_size = -16000")?;
+            sql.script("PRAGMA cache_size = -8000")?;
         }
         Ok(sql)
     }
 
-    /// Runs the first write and whichever arrive meanwhile, each under a savepoint.
+    /// Runs the first write and as many as are waiting, each under a savepoint. Later ones form the next group, which
+    /// keeps the writer busy while this one's clients are answered.
     fn fill(&self, sql: &Sql, lane: Lane, group: &mut Vec<Box<dyn Job>>) -> Result<()> {
         sql.begin("BEGIN IMMEDIATE", if lane.is_some() { "BEGIN" } else { BEGIN_GLOBAL })?;
         let started = Instant::now();
@@ -221,12 +222,13 @@ impl Worker {
             locked.lock(sql, tenant)?;
         }
         sql.control("SAVEPOINT job")?;
+        let size = LARGEST_GROUP.min(1 + self.shared.waiting.lock().jobs.len());
         while let Some(job) = group.last_mut() {
             locked.mark();
             if !job.run(&writer) {
                 locked.rewind(sql)?;
             }
-            let has_room = group.len() < LARGEST_GROUP && started.elapsed() < LONGEST_GROUP;
+            let has_room = group.len() < size && started.elapsed() < LONGEST_GROUP;
             let Some(next) = has_room.then(|| self.next(lane)).flatten() else { break };
             group.push(next);
         }

@@ -14,7 +14,7 @@ const LOOK_EVERY: Duration = Duration::from_millis(250);
 const AFTER_FAILURE: Duration = Duration::from_secs(10);
 /// An open index is saved once its tenant's writes pause for this long, or after this many changes.
 const PAUSE: Duration = Duration::from_secs(1);
-const MANY: i64 = 4000;
+const MANY: i64 = 2000;
 /// A closed one is opened only for this many, once they pause, so that a tenant nobody searches keeps none open.
 const VERY_MANY: i64 = 20_000;
 
