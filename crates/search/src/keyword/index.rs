@@ -84,6 +84,8 @@ impl Index {
         policy.set_min_num_segments(4);
         policy.set_del_docs_ratio_before_merge(0.3);
         writer.set_merge_policy(Box::new(policy));
+        // The first stamp is the last commit's again, and a merge would take a deletion with that one as done.
+        writer.run([])?;
         Ok(Update { batch: writer.commit_opstamp(), writer, outdated: BTreeSet::new(), segment: None })
     }
 

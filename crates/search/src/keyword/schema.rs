@@ -2,7 +2,9 @@
 
 use std::sync::LazyLock;
 
-use tantivy::schema::{FAST, Field, INDEXED, IndexRecordOption, STORED, Schema, TextFieldIndexing, TextOptions, Value};
+use tantivy::schema::{
+    FAST, Field, IndexRecordOption, NumericOptions, STORED, Schema, TextFieldIndexing, TextOptions, Value,
+};
 use tantivy::{SegmentReader, TantivyDocument};
 
 use crate::{Document, Kind, Label, Language};
@@ -35,11 +37,12 @@ pub struct Fields {
 
 pub static FIELDS: LazyLock<Fields> = LazyLock::new(|| {
     let mut schema = Schema::builder();
+    // No field has norms: new segments are written without them.
     let indexing = TextFieldIndexing::default().set_fieldnorms(false);
     let words = TextOptions::default().set_indexing_options(indexing.clone());
     let terms = TextOptions::default().set_indexing_options(indexing.set_index_option(IndexRecordOption::WithFreqs));
     Fields {
-        id: schema.add_i64_field("id", INDEXED | FAST),
+        id: schema.add_i64_field("id", NumericOptions::default().set_indexed().set_fast()),
         batch: schema.add_u64_field("batch", FAST),
         group: schema.add_i64_field("group", FAST),
         digest: schema.add_u64_field("digest", FAST),

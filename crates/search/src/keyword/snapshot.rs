@@ -85,7 +85,7 @@ impl Snapshot {
 
     /// The size of the changes that are only in memory; 0 if there are none.
     pub fn unsaved_bytes(&self) -> usize {
-        self.unsaved_bytes
+        self.unsaved_bytes + self.recent_terms.bytes()
     }
 
     /// Every document.

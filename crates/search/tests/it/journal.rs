@@ -57,6 +57,18 @@ fn searches_go_on_while_an_update_is_saved() {
     assert_eq!([fixture.ids("old"), fixture.ids("new")], [vec![], vec![1]]);
 }
 
+#[test]
+fn many_saves_leave_few_segments_and_lose_no_word() {
+    let mut fixture = Fixture::with(&[article(0, "en", "Walrus", ""), article(1, "en", "", "Walrus")]);
+    for round in 0..40 {
+        fixture.put(&[article(0, "en", "Otter", ""), article(2 + round, "en", "Seal", "")]);
+    }
+    let files = fs::read_dir(&fixture.folder).unwrap().map(|entry| entry.unwrap().path());
+    assert!(files.filter(|path| path.extension().is_some_and(|ending| ending == "idx")).count() < 10);
+    assert_eq!([fixture.ids("walr"), fixture.ids("otter")], [[1], [0]]);
+    assert_eq!(fixture.corpus.documents(), 42);
+}
+
 proptest! {
     #![proptest_config(seeded(12))]
     #[test]
