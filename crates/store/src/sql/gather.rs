@@ -2,8 +2,8 @@
 //! written in such small pieces takes twice as long.
 //!
 //! A transaction counts once the header of its commit frame is in the log (<https://sqlite.org/fileformat2.html#walformat>).
-//! Everything is written before that header is, and from there on SQLite has the file to itself, so what is flushed,
-//! and when other connections see it, stays the same.
+//! What is held back is written before that header, and before any read or flush. So each flush covers what it would
+//! have covered, and other connections see nothing sooner.
 
 #![expect(unsafe_code, reason = "rusqlite has no safe way to a file's methods")]
 
@@ -35,15 +35,11 @@ struct Gatherer {
 /// Commits. What is still held afterwards belongs to a commit that failed, and is dropped.
 pub fn commit(connection: &Connection) -> rusqlite::Result<()> {
     let mut statement = connection.prepare_cached("COMMIT")?;
-    let mut log = ptr::null_mut::<sqlite3_file>();
-    // SAFETY: this control stores the address of the open log, which lives as long as the connection.
-    let own = unsafe {
-        let found = (&raw mut log).cast();
-        ffi::sqlite3_file_control(connection.handle(), c"main".as_ptr(), ffi::SQLITE_FCNTL_JOURNAL_POINTER, found);
-        log.as_ref().and_then(|log| log.pMethods.as_ref())
-    };
+    let log = log_of(connection);
+    // SAFETY: a file's methods are static.
+    let own = unsafe { log.as_ref().and_then(|log| log.pMethods.as_ref()) };
     let Some(own) = own else { return statement.raw_execute().map(drop) };
-    let methods = sqlite3_io_methods { xRead: Some(read), xWrite: Some(write), ..*own };
+    let methods = sqlite3_io_methods { xRead: Some(read), xWrite: Some(write), xSync: Some(sync), ..*own };
     let gatherer = Gatherer { methods, own, held: RefCell::default() };
     // SAFETY: only this thread uses the connection, a commit does not close the log, and the file has its own methods
     // back before the gatherer goes.
@@ -53,6 +49,17 @@ pub fn commit(connection: &Connection) -> rusqlite::Result<()> {
         (*log).pMethods = own;
         committed.map(drop)
     }
+}
+
+/// The connection's open log, which lives as long as the connection does.
+fn log_of(connection: &Connection) -> *mut sqlite3_file {
+    let mut log = ptr::null_mut::<sqlite3_file>();
+    let found = (&raw mut log).cast();
+    // SAFETY: this control stores one pointer in `found`.
+    unsafe {
+        ffi::sqlite3_file_control(connection.handle(), c"main".as_ptr(), ffi::SQLITE_FCNTL_JOURNAL_POINTER, found)
+    };
+    log
 }
 
 /// # Safety
@@ -118,13 +125,58 @@ unsafe extern "C" fn read(log: *mut sqlite3_file, data: *mut c_void, length: c_i
     }
 }
 
+/// SQLite flushes the header of a log that it starts afresh before it writes over the old frames.
+unsafe extern "C" fn sync(log: *mut sqlite3_file, flags: c_int) -> c_int {
+    // SAFETY: as for `read`.
+    unsafe {
+        let gatherer = Gatherer::of(log);
+        match gatherer.release(log) {
+            SQLITE_OK => (*gatherer.own).xSync.map_or(SQLITE_IOERR, |own| own(log, flags)),
+            failure => failure,
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
-    use std::{collections::BTreeMap, fs};
+    use std::{cell::Cell, fs, path::PathBuf};
 
-    use rusqlite::Connection;
+    use super::{
+        super::sqlite::{FILE, connect},
+        *,
+    };
 
-    use super::super::sqlite::{FILE, connect};
+    thread_local! {
+        static LOG: RefCell<PathBuf> = RefCell::default();
+        static FLUSHED_SIZES: Cell<Vec<u64>> = Cell::default();
+    }
+
+    extern "C" fn note_size(_: *mut sqlite3_file, _: c_int) -> c_int {
+        let size = LOG.with_borrow(|log| log.metadata().map_or(0, |log| log.len()));
+        FLUSHED_SIZES.set([FLUSHED_SIZES.take(), vec![size]].concat());
+        SQLITE_OK
+    }
+
+    #[test]
+    fn each_flush_covers_what_it_would_without_gathering() {
+        let [plain, gathered] = [false, true].map(|gathers| {
+            let folder = tempfile::tempdir().unwrap();
+            let connection = connect(folder.path()).unwrap();
+            LOG.set(folder.path().join(format!("{FILE}-wal")));
+            connection.execute_batch("BEGIN; CREATE TABLE rows AS SELECT zeroblob(300000)").unwrap();
+            let log = log_of(&connection);
+            unsafe {
+                let own = (*log).pMethods;
+                let spy = sqlite3_io_methods { xSync: Some(note_size), ..*own };
+                (*log).pMethods = &raw const spy;
+                let committed = if gathers { commit(&connection) } else { connection.execute_batch("COMMIT") };
+                (*log).pMethods = own;
+                committed.unwrap();
+            }
+            FLUSHED_SIZES.take()
+        });
+        assert_eq!((plain.len(), &gathered), (2, &plain));
+    }
 
     fn rows(connection: &Connection) -> BTreeMap<u8, Vec<u8>> {
         assert_eq!(connection.query_one("PRAGMA integrity_check", [], |row| row.get::<_, String>(0)).unwrap(), "ok");
@@ -154,7 +206,7 @@ mod tests {
                 writer.execute_batch(if is_kept { "RELEASE job; SAVEPOINT job" } else { "ROLLBACK TO job" }).unwrap();
                 expected.extend(is_kept.then_some((id, body)));
             }
-            super::commit(writer).unwrap();
+            commit(writer).unwrap();
             assert!(rows(other) == expected);
 
             let crashed = tempfile::tempdir().unwrap();

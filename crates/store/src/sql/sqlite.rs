@@ -1,6 +1,6 @@
 //! The embedded database.
 
-use std::{path::Path, time::Duration};
+use std::{fmt::Display, path::Path, time::Duration};
 
 use model::{Error, Result};
 use rusqlite::{
@@ -23,7 +23,7 @@ pub fn fault(error: rusqlite::Error) -> Error {
 }
 
 pub fn connect(folder: &Path) -> Result<Connection> {
-    let open = || {
+    let open = || -> rusqlite::Result<_> {
         let mut connection = Connection::open(folder.join(FILE))?;
         // SQLite's own handler backs off to 100 ms, and so loses the lock to a busy neighbour again and again.
         connection.busy_handler(Some(|tries: i32| {
@@ -34,16 +34,18 @@ pub fn connect(folder: &Path) -> Result<Connection> {
         // Without this, binding a new value can make SQLite plan the statement again.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         connection.create_scalar_function("instr", 2, FunctionFlags::SQLITE_DETERMINISTIC, instr)?;
+        let mode: String = connection.pragma_update_and_check(None, "journal_mode", "wal", |row| row.get(0))?;
         connection.execute_batch(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
+            "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
              PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;
              PRAGMA wal_autocheckpoint = 8000; PRAGMA journal_size_limit = 67108864;",
         )?;
-        Ok(connection)
+        Ok((mode == "wal").then_some(connection))
     };
-    open().map_err(|error: rusqlite::Error| {
-        Error::unavailable(format_args!("cannot open the database in {}: {error}", folder.display()))
-    })
+    let refuse = |cause: &dyn Display| {
+        Error::unavailable(format_args!("cannot open the database in {}: {cause}", folder.display()))
+    };
+    open().map_err(|error| refuse(&error))?.ok_or_else(|| refuse(&"it needs a local disk for its write-ahead log"))
 }
 
 /// Replaces SQLite's own, which compares byte by byte. It counts in bytes; queries only ask whether it is above 0.
