@@ -26,7 +26,7 @@ pub struct Database(Arc<Shared>);
 
 struct Shared {
     location: Location,
-    readers: Pool,
+    readers: Arc<Pool>,
     writes: Queue,
 }
 
@@ -61,7 +61,7 @@ impl Database {
             let _ = create_private(&folder.join(crate::sql::SQLITE_FILE));
         }
         block_in_place(|| migrate::apply(&Sql::connect(&location)?))?;
-        Ok(Self(Arc::new(Shared { readers: Pool::new(&location), writes: Queue::start(&location)?, location })))
+        Ok(Self(Arc::new(Shared { readers: Pool::new(&location).into(), writes: Queue::start(&location)?, location })))
     }
 
     pub fn location(&self) -> &Location {
@@ -76,7 +76,7 @@ impl Database {
     pub fn read<T>(&self, tenant: TenantId, read: impl FnOnce(&Reader<'_>) -> Result<T>) -> Result<T> {
         self.read_global(|all| match all.sql {
             Sql::Sqlite(_) => in_snapshot(all.sql, || read(&all.tenant(tenant))),
-            Sql::Postgres(_) => read(&all.tenant(tenant)),
+            _ => read(&all.tenant(tenant)),
         })
     }
 
@@ -92,8 +92,11 @@ impl Database {
 
     /// A quick read before the tenant is known, as when checking a token. Each statement sees its own moment.
     pub fn read_global<T>(&self, read: impl FnOnce(&Global<'_>) -> Result<T>) -> Result<T> {
-        let read = || self.0.readers.lend(|sql| read(&Global { sql }));
-        if self.0.location.is_postgres() { block_in_place(read) } else { read() }
+        if self.0.location.is_postgres() {
+            block_in_place(|| read(&Global { sql: &Sql::Borrowing(self.0.readers.clone()) }))
+        } else {
+            self.0.readers.lend(|sql| read(&Global { sql }))
+        }
     }
 
     /// Queues a write. It holds the tenant's lock, is undone if it fails, and happens even if its answer is dropped.

@@ -7,12 +7,12 @@ mod postgres;
 mod sqlite;
 mod value;
 
-use std::cell::RefCell;
+use std::{cell::RefCell, sync::Arc};
 
 use model::{Error, Result};
 
 pub(crate) use self::value::{Cell, FromCell, Json, ToCell};
-use crate::Location;
+use crate::{Location, pool::Pool};
 
 /// The parameters of a statement.
 macro_rules! params {
@@ -24,6 +24,12 @@ macro_rules! params {
 pub(crate) enum Sql {
     Sqlite(rusqlite::Connection),
     Postgres(Box<RefCell<postgres::Session>>),
+    /// Borrows a PostgreSQL connection for each query, so a read that waits for something else holds none of the few.
+    Borrowing(Arc<Pool>),
+}
+
+fn only_queries() -> Error {
+    Error::unavailable("a borrowed connection only answers queries")
 }
 
 /// A row, read from left to right.
@@ -59,7 +65,7 @@ impl Sql {
     }
 
     pub fn is_postgres(&self) -> bool {
-        matches!(self, Self::Postgres(_))
+        !matches!(self, Self::Sqlite(_))
     }
 
     /// Runs a statement that returns nothing. In a transaction on PostgreSQL it travels with the next call that waits
@@ -68,6 +74,7 @@ impl Sql {
         match self {
             Self::Sqlite(connection) => sqlite::run(connection, statement, params).map(drop),
             Self::Postgres(session) => session.borrow_mut().send(statement, params),
+            Self::Borrowing(_) => Err(only_queries()),
         }
     }
 
@@ -76,6 +83,7 @@ impl Sql {
         match self {
             Self::Sqlite(connection) => sqlite::run(connection, statement, params),
             Self::Postgres(session) => session.borrow_mut().run(statement, params),
+            Self::Borrowing(_) => Err(only_queries()),
         }
     }
 
@@ -110,6 +118,7 @@ impl Sql {
         match self {
             Self::Sqlite(connection) => connection.execute_batch(statements).map_err(sqlite::fault),
             Self::Postgres(session) => session.borrow_mut().script(statements),
+            Self::Borrowing(_) => Err(only_queries()),
         }
     }
 
@@ -117,7 +126,7 @@ impl Sql {
     pub fn control(&self, statements: &str) -> Result<()> {
         match self {
             Self::Sqlite(_) => statements.split(';').try_for_each(|statement| self.run(statement, &[]).map(drop)),
-            Self::Postgres(_) => self.script(statements),
+            _ => self.script(statements),
         }
     }
 
@@ -126,6 +135,7 @@ impl Sql {
         match self {
             Self::Sqlite(_) => self.control(sqlite),
             Self::Postgres(session) => session.borrow_mut().begin(postgres),
+            Self::Borrowing(_) => Err(only_queries()),
         }
     }
 
@@ -133,6 +143,7 @@ impl Sql {
         match self {
             Self::Sqlite(connection) => gather::commit(connection).map_err(sqlite::fault),
             Self::Postgres(session) => session.borrow_mut().end("COMMIT"),
+            Self::Borrowing(_) => Err(only_queries()),
         }
     }
 
@@ -140,6 +151,7 @@ impl Sql {
         match self {
             Self::Sqlite(_) => self.control("ROLLBACK"),
             Self::Postgres(session) => session.borrow_mut().end("ROLLBACK"),
+            Self::Borrowing(_) => Err(only_queries()),
         }
     }
 
@@ -148,6 +160,7 @@ impl Sql {
         match self {
             Self::Sqlite(_) => Ok(()),
             Self::Postgres(session) => session.borrow_mut().analyze_grown_tables(),
+            Self::Borrowing(_) => Err(only_queries()),
         }
     }
 
@@ -158,6 +171,7 @@ impl Sql {
                 let rows = session.borrow_mut().query(statement, params)?;
                 rows.iter().try_for_each(|row| visit(Source::Postgres(row)))
             }
+            Self::Borrowing(pool) => pool.lend(|sql| sql.visit(statement, params, visit)),
         }
     }
 }

@@ -1,7 +1,12 @@
 //! Several engines on one database: nodes on PostgreSQL, and a server beside an operator's command on SQLite.
 
+use std::{
+    sync::atomic::{AtomicUsize, Ordering::SeqCst},
+    time::Duration,
+};
+
 use desk::hosting::SetDomain;
-use model::{Caller, Code};
+use model::{Caller, Code, TenantId};
 use serde_json::json;
 use store::Database;
 
@@ -28,6 +33,28 @@ fn a_new_database_is_private_even_in_a_folder_that_is_not() {
     let folder = tempfile::tempdir().unwrap();
     let _database = Database::open(store::Location::Folder(folder.path().into())).unwrap();
     assert_eq!(folder.path().join("countersign.db").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
+fn reads_that_wait_for_something_else_hold_up_no_other() {
+    const READS: usize = 30;
+    let storage = Storage::new();
+    let (database, started) = (Database::open(storage.location.clone()).unwrap(), AtomicUsize::new(0));
+    std::thread::scope(|scope| {
+        for _ in 0..READS {
+            scope.spawn(|| {
+                let waiting = database.read(TenantId(1), |reader| {
+                    reader.last_seq()?;
+                    started.fetch_add(1, SeqCst);
+                    Ok((0..3000).any(|_| {
+                        std::thread::sleep(Duration::from_millis(10));
+                        started.load(SeqCst) == READS
+                    }))
+                });
+                assert!(waiting.unwrap());
+            });
+        }
+    });
 }
 
 #[tokio::test(flavor = "multi_thread")]
