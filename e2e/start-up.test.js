@@ -13,9 +13,9 @@ let site;
 before(async () => (site = await Installation.start({ args: ["--demo"] })));
 after(() => site?.stop());
 
-async function assertOneLine(args, cause) {
+async function assertOneLine(args, cause, expectedCode = 1) {
   const { code, stderr } = await site.run(args).then(() => assert.fail("the command succeeded"), (failure) => failure);
-  assert.equal(code, 1);
+  assert.equal(code, expectedCode);
   assert.match(stderr, cause);
   assert.equal(stderr.trim().split("\n").length, 1, stderr);
 }
@@ -29,6 +29,7 @@ test("each usual mistake gets one line that names it", async () => {
   await assertOneLine([...serve, "--database-url", `postgres://me:hunter2@${await unusedAddress()}/db`], /^(?!.*hunter2).*cannot reach the database/);
   await assertOneLine([...serve, "--public-url", "http://support.example.com"], /neither HTTPS nor loopback/);
   await assertOneLine(["tenant", "create", "demo", "--name", "Again"], /already exists/);
+  await assertOneLine(["tenant", "create", "second"], /required .* --name/, 2);
 });
 
 test("a command given the wrong data folder says so, and makes no database there", async () => {

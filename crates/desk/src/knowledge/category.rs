@@ -26,6 +26,9 @@ pub struct Category {
 }
 
 impl Category {
+    /// In all other languages together, so that a category fits in a result.
+    pub const LONGEST_DESCRIPTIONS: usize = 15_000;
+
     pub fn named(name: &str) -> Self {
         Self { name: name.to_owned(), ..Self::default() }
     }

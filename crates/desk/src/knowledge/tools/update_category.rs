@@ -9,8 +9,6 @@ use super::{CategoryItem, create_category::existing_parent};
 use crate::knowledge::Category;
 
 const MOST_LANGUAGES: usize = 100;
-/// In all other languages together, so that a category fits in a result.
-const LONGEST_DESCRIPTIONS: usize = 15_000;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct UpdateCategory {
@@ -59,9 +57,9 @@ impl Action for UpdateCategory {
             names: merged(&old.names, names).map_err(|error| error.at("body.names"))?,
             descriptions: merged(&old.descriptions, descriptions).map_err(|error| error.at("body.descriptions"))?,
         };
-        if category.descriptions.values().map(|text| text.chars().count()).sum::<usize>() > LONGEST_DESCRIPTIONS {
-            let message =
-                format!("Keep the translated descriptions within {LONGEST_DESCRIPTIONS} characters together.");
+        let longest = Category::LONGEST_DESCRIPTIONS;
+        if category.descriptions.values().map(|text| text.chars().count()).sum::<usize>() > longest {
+            let message = format!("Keep the translated descriptions within {longest} characters together.");
             return Err(Error::invalid(message).at("body.descriptions"));
         }
         let category = tx.update(&old, category)?;

@@ -47,8 +47,10 @@ pub fn of(source: &transfer::Import, notes: &mut Vec<String>) -> Result<Vec<tran
         for (tag, name) in &mut category.translations {
             cut(&format!("{tag} name"), name, LONGEST_NAME);
         }
+        let mut room = Category::LONGEST_DESCRIPTIONS;
         for (tag, text) in &mut category.descriptions {
-            cut(&format!("{tag} description"), text, LONGEST_DESCRIPTION);
+            cut(&format!("{tag} description"), text, LONGEST_DESCRIPTION.min(room));
+            room -= text.chars().count();
         }
     }
     let general = || transfer::Category { key: GENERAL.into(), name: "General".into(), ..<_>::default() };
