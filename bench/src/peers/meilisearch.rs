@@ -49,5 +49,5 @@ pub async fn search(connection: &mut Connection, n: usize, articles: usize) -> R
         "q": corpus::query(n, articles), "limit": 10, "attributesToRetrieve": ["id", "title"],
         "attributesToCrop": ["body"], "cropLength": 30, "attributesToHighlight": ["body"],
     });
-    connection.send_json("POST", "/indexes/articles/search", &search).await?.require("<em>", 1)
+    connection.send_json("POST", "/indexes/articles/search", &search).await?.require(r#""_formatted":"#, 1)
 }
