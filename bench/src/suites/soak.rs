@@ -38,15 +38,14 @@ pub async fn run(options: &Options, articles: usize) -> Result<()> {
     library.settle().await
 }
 
-/// The share of each call in 100.
+/// The share of each call in 100. None creates, since a growing index would hide a leak.
 fn mix(n: usize) -> Call {
     // Inverted, or the choice of call would decide the choice of article.
     match corpus::pick(!n, 100) {
         0..60 => Call::Read,
         60..75 => Call::List,
         75..85 => Call::Search,
-        85..94 => Call::Update,
-        94..99 => Call::ListTools,
-        _ => Call::Create,
+        85..95 => Call::Update,
+        _ => Call::ListTools,
     }
 }
