@@ -41,6 +41,23 @@ impl Reader<'_> {
         String::from_utf8(self.bytes(id)?).map_err(Error::unavailable)
     }
 
+    /// Several texts in one round trip. Those that are missing are left out.
+    pub fn texts(&self, ids: &[BlobId]) -> Result<HashMap<BlobId, String>> {
+        if ids.is_empty() {
+            return Ok(HashMap::new());
+        }
+        let mut query = Conditions::new("SELECT hash, body FROM texts");
+        query
+            .with("WHERE tenant_id = ? AND hash", &self.tenant)
+            .among(ids);
+        let texts = self.sql.rows(&query.text, &query.params, |row| {
+            let id = row.next()?;
+            let text = String::from_utf8(row.next()?).map_err(Error::unavailable)?;
+            Ok((id, text))
+        })?;
+        Ok(texts.into_iter().collect())
+    }
+
     /// In bytes. Neither database reads a text to tell its length.
     pub fn text_lengths(&self, ids: &[BlobId]) -> Result<HashMap<BlobId, usize>> {
         let mut query = Conditions::new("SELECT hash, CAST(length(body) AS BIGINT) FROM texts");

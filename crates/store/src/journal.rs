@@ -2,7 +2,7 @@
 
 use model::{Change, Id, Record, Result, Stored, Time, Via};
 
-use crate::{Reader, Writer, locked::Counter, sql::Row};
+use crate::{Reader, Writer, knowledge_stamp, locked::Counter, sql::Row};
 
 const COLUMNS: &str =
     "seq, operation, at, step, kind, record_id, revision, before, after, audience";
@@ -197,7 +197,9 @@ impl Writer<'_> {
             audience,
         } = change;
         let seq = self.draw(Counter::Journal);
-        self.locked.note_change(self.tenant, kind);
+        if knowledge_stamp::covers(kind) {
+            self.locked.renew_knowledge_stamp(self.tenant);
+        }
         self.sql.send(
             "INSERT INTO journal (tenant_id, seq, operation, step, kind, record_id, revision, audience, at,
                  before, after)

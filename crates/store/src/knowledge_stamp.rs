@@ -2,8 +2,6 @@
 //!
 //! It is random because a restore or a failover rewinds a counter, which then reaches the same values with other contents.
 
-use model::{Result, TenantId};
-
 use crate::sql::Sql;
 
 /// The kinds of record that a cached tool may read.
@@ -13,11 +11,11 @@ pub(crate) fn covers(kind: &str) -> bool {
     KINDS.contains(&kind)
 }
 
-pub(crate) fn renew(sql: &Sql, tenant: TenantId) -> Result<()> {
-    let update = if sql.is_postgres() {
-        "UPDATE tenants SET knowledge_stamp = (random() * 9e18)::BIGINT WHERE id = $1"
+/// SQL for a new stamp.
+pub(crate) fn drawn(sql: &Sql) -> &'static str {
+    if sql.is_postgres() {
+        "(random() * 9e18)::BIGINT"
     } else {
-        "UPDATE tenants SET knowledge_stamp = random() WHERE id = $1"
-    };
-    sql.send(update, params![tenant])
+        "random()"
+    }
 }

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use crate::{
     Global, Reader, Writer,
+    counts::CountTable,
     locked::Counter,
     sql::{Conditions, Json, Row},
 };
@@ -46,6 +47,11 @@ pub(crate) fn operation(row: &mut Row<'_>) -> Result<Operation> {
         edited: row.get("edited")?,
     })
 }
+
+const OPERATION_COUNTS: CountTable = CountTable {
+    name: "operation_counts",
+    key: "account_id, via, application, tool, reads",
+};
 
 impl Reader<'_> {
     pub fn operation(&self, id: OperationId) -> Result<Option<Operation>> {
@@ -109,12 +115,16 @@ impl Writer<'_> {
     pub fn insert_operation(&self, it: &Operation) -> Result<()> {
         let (result, error) = outcome(it)?;
         self.signal_change();
-        self.sql.send(
-            "INSERT INTO operation_counts (tenant_id, account_id, via, application, tool, reads, count)
-             VALUES ($1, $2, $3, $4, $5, $6, 1)
-             ON CONFLICT (tenant_id, account_id, via, application, tool, reads) DO UPDATE SET count = operation_counts.count + 1",
-            params![self.tenant, it.account.unwrap_or(Id(0)), it.via, it.application, it.tool, it.reads],
-        )?;
+        let account = it.account.unwrap_or(Id(0));
+        let counted = params![
+            self.tenant,
+            account,
+            it.via,
+            it.application,
+            it.tool,
+            it.reads
+        ];
+        self.add_to_count(&OPERATION_COUNTS, counted, 1)?;
         self.sql.send(
             &format!(
                 "INSERT INTO operations (tenant_id, request_key, {COLUMNS}) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, \

@@ -12,6 +12,7 @@ pub mod automation;
 mod backup;
 mod blobs;
 mod confinement;
+mod counts;
 mod database;
 mod deferred_replies;
 mod directory;

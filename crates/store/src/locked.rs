@@ -87,10 +87,12 @@ impl Locked {
         last[counter as usize]
     }
 
-    /// Notes that a record of this kind has changed.
-    pub fn note_change(&self, tenant: TenantId, kind: &str) {
+    /// Has the commit draw a new [knowledge stamp](knowledge_stamp).
+    pub fn renew_knowledge_stamp(&self, tenant: TenantId) {
         let mut tenants = self.counters.borrow_mut();
-        tenants.entry(tenant).or_default().knowledge_changed |= knowledge_stamp::covers(kind);
+        let counters = tenants.entry(tenant).or_default();
+        counters.changed = true;
+        counters.knowledge_changed = true;
     }
 
     /// A record as it was read before, or else as `read` finds it.
@@ -152,13 +154,18 @@ impl Locked {
             .filter(|(_, counters)| counters.changed)
         {
             let [record, operation, change, change_counter] = counters.last;
+            let stamp = match counters.knowledge_changed {
+                true => knowledge_stamp::drawn(sql),
+                false => "knowledge_stamp",
+            };
+            let update = format!(
+                "UPDATE tenants SET last_record = $2, last_operation = $3, last_change = $4, change_counter = $5,
+                     knowledge_stamp = {stamp} WHERE id = $1"
+            );
             sql.send(
-                "UPDATE tenants SET last_record = $2, last_operation = $3, last_change = $4, change_counter = $5 WHERE id = $1",
+                &update,
                 params![tenant, record, operation, change, change_counter],
             )?;
-            if counters.knowledge_changed {
-                knowledge_stamp::renew(sql, *tenant)?;
-            }
         }
         Ok(())
     }

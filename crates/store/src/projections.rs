@@ -4,7 +4,12 @@ use std::{borrow::Cow, ops::RangeInclusive};
 
 use model::{Id, Result};
 
-use crate::{Bookkeeper, Global, GlobalWriter, Reader, knowledge_stamp};
+use crate::{Bookkeeper, Global, GlobalWriter, Reader, counts::CountTable};
+
+const TALLIES: CountTable = CountTable {
+    name: "tallies",
+    key: "kind, parent_id, state",
+};
 
 /// An amount to add to the count of one kind's records in one parent and state.
 pub struct Tally<'a> {
@@ -71,17 +76,16 @@ impl Reader<'_> {
 
 impl Bookkeeper<'_> {
     pub fn tally(&self, tally: &Tally<'_>) -> Result<()> {
-        self.sql.send(
-            "INSERT INTO tallies (tenant_id, kind, parent_id, state, count) VALUES ($1, $2, $3, $4, $5)
-             ON CONFLICT (tenant_id, kind, parent_id, state) DO UPDATE SET count = tallies.count + excluded.count",
-            params![self.tenant, tally.kind, tally.parent.unwrap_or(Id(0)), tally.state, tally.change],
-        )
+        let parent = tally.parent.unwrap_or(Id(0));
+        let key = params![self.tenant, tally.kind, parent, tally.state];
+        self.add_to_count(&TALLIES, key, tally.change)
     }
 
     /// Makes every node read again what it has cached or is showing.
     pub fn note_rebuilt(&self) -> Result<()> {
         self.signal_change();
-        knowledge_stamp::renew(self.sql.unmetered, self.tenant)
+        self.locked.renew_knowledge_stamp(self.tenant);
+        Ok(())
     }
 
     /// Deletes a table's rows whose `column` names a record that is gone.

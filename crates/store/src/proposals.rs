@@ -189,7 +189,7 @@ impl Writer<'_> {
     /// Stores a new proposal, or what an edit or a decision has made of one.
     pub fn put_proposal(&self, operation: i64, it: &Proposal, subjects: &[Subject]) -> Result<()> {
         // Cached articles say what is pending about them.
-        self.locked.note_change(self.tenant, "article");
+        self.locked.renew_knowledge_stamp(self.tenant);
         self.sql.send(
             "INSERT INTO proposals (tenant_id, operation, arguments, effect, scopes, revision, state)
              VALUES ($1, $2, $3, $4, $5, $6, $7)

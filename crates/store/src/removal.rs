@@ -75,6 +75,8 @@ impl GlobalWriter<'_> {
     /// Deletes some more of its data, and with the last of it the tenant.
     pub fn go_on_deleting_tenant(&self, id: TenantId) -> Result<()> {
         self.locked.will_delete_any(id);
+        // Later, its counts might have no tenant to belong to.
+        self.group.counts.write(self.sql)?;
         self.tenant(id)?.scrub_after_commit();
         if self.tenant(id)?.delete_some_file_pieces()? {
             return Ok(());

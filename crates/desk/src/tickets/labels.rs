@@ -21,6 +21,15 @@ fn label(name: &str, value: impl ToString, is_counted: bool) -> Label {
             &line[..line.floor_char_boundary(LONGEST_VALUE)]
         ),
         is_counted,
+        is_exclusive: false,
+    }
+}
+
+/// One of a few values, of which a ticket has one at most.
+fn choice(name: &str, value: impl ToString) -> Label {
+    Label {
+        is_exclusive: true,
+        ..label(name, value, true)
     }
 }
 
@@ -38,15 +47,15 @@ pub(super) fn any_tag() -> Label {
 }
 
 pub(super) fn priority(priority: Priority) -> Label {
-    label("priority", priority, true)
+    choice("priority", priority)
 }
 
 pub(super) fn channel(channel: Channel) -> Label {
-    label("channel", channel, true)
+    choice("channel", channel)
 }
 
 pub(super) fn rating(rating: Rating) -> Label {
-    label("rating", rating, true)
+    choice("rating", rating)
 }
 
 pub(super) fn group(group: Option<Id>) -> Label {

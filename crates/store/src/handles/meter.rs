@@ -7,8 +7,10 @@ use std::{cell::Cell as Counter, ops::Deref};
 
 use model::{Error, Result};
 
+use super::Group;
 use crate::{
-    Reader, Writer,
+    Bookkeeper, Reader, Writer,
+    counts::CountTable,
     sql::{Cell, Row, Sql},
 };
 
@@ -35,21 +37,22 @@ impl Meter {
     }
 }
 
-/// A connection that charges its statements to a write's meter. Outside a write it has none.
+/// A connection that charges its statements to a write's meter, and lets them see the counts as the group has left them.
+/// Outside a write it has no group.
 #[derive(Clone, Copy)]
 pub(crate) struct Metered<'a> {
     pub unmetered: &'a Sql,
-    pub meter: Option<&'a Meter>,
+    pub group: Option<&'a Group>,
 }
 
 impl Metered<'_> {
     pub fn send(&self, statement: &str, params: &[Cell<'_>]) -> Result<()> {
-        self.charge(statement_cost(params))?;
+        self.admit(statement, statement_cost(params))?;
         self.unmetered.send(statement, params)
     }
 
     pub fn run(&self, statement: &str, params: &[Cell<'_>]) -> Result<u64> {
-        self.charge(statement_cost(params))?;
+        self.admit(statement, statement_cost(params))?;
         let changed = self.unmetered.run(statement, params)?;
         self.charge(changed * ROW)?;
         Ok(changed)
@@ -61,7 +64,7 @@ impl Metered<'_> {
         params: &[Cell<'_>],
         mut read: impl FnMut(&mut Row<'_>) -> Result<T>,
     ) -> Result<Vec<T>> {
-        self.charge(statement_cost(params))?;
+        self.admit(statement, statement_cost(params))?;
         self.unmetered.rows(statement, params, |row| {
             self.charge(ROW)?;
             read(row)
@@ -78,12 +81,19 @@ impl Metered<'_> {
     }
 
     pub fn number(&self, statement: &str, params: &[Cell<'_>]) -> Result<i64> {
-        self.charge(statement_cost(params) + ROW)?;
+        self.admit(statement, statement_cost(params) + ROW)?;
         self.unmetered.number(statement, params)
     }
 
+    fn admit(&self, statement: &str, cost: u64) -> Result<()> {
+        self.charge(cost)?;
+        self.group.map_or(Ok(()), |group| {
+            group.counts.write_before(statement, self.unmetered)
+        })
+    }
+
     fn charge(&self, units: u64) -> Result<()> {
-        let Some(meter) = self.meter else {
+        let Some(Group { meter, .. }) = self.group else {
             return Ok(());
         };
         meter.spent.set(meter.spent.get().saturating_add(units));
@@ -128,6 +138,19 @@ impl Reader<'_> {
     /// Pays for going through this many bytes once.
     pub fn charge_reading(&self, bytes: usize) -> Result<()> {
         self.charge(1 + (bytes / READ_BYTES_A_UNIT) as u64)
+    }
+}
+
+impl Bookkeeper<'_> {
+    /// Moves one count. Its `key` starts with the tenant.
+    pub(crate) fn add_to_count(
+        &self,
+        table: &'static CountTable,
+        key: &[Cell<'_>],
+        amount: i64,
+    ) -> Result<()> {
+        self.group.counts.add(table, key, amount);
+        self.charge(ROW)
     }
 }
 

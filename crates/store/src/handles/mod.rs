@@ -10,6 +10,7 @@ use model::{Confinement, Error, Result, TenantId};
 pub use self::bookkeeping::{Bookkeeping, Installation};
 use self::meter::{Meter, Metered};
 use crate::{
+    counts::Counts,
     locked::{Counter, Locked},
     sql::Sql,
 };
@@ -46,7 +47,7 @@ pub struct Global<'a> {
 pub struct GlobalWriter<'a> {
     global: Global<'a>,
     pub(crate) locked: &'a Locked,
-    group: &'a Group,
+    pub(crate) group: &'a Group,
 }
 
 /// What the writes that share a commit tell their queue.
@@ -54,6 +55,7 @@ pub struct GlobalWriter<'a> {
 pub(crate) struct Group {
     /// The work of the write that is running.
     pub meter: Meter,
+    pub counts: Counts,
     /// Whether the database's files must be scrubbed after the commit.
     pub has_erased: Cell<bool>,
 }
@@ -69,7 +71,7 @@ impl<'a> Global<'a> {
         Reader {
             sql: Metered {
                 unmetered: self.sql,
-                meter: None,
+                group: None,
             },
             tenant,
             locked: None,
@@ -96,7 +98,7 @@ impl<'a> GlobalWriter<'a> {
             reader: Reader {
                 sql: Metered {
                     unmetered: self.sql,
-                    meter: Some(&self.group.meter),
+                    group: Some(self.group),
                 },
                 tenant,
                 locked: Some(self.locked),
@@ -111,6 +113,7 @@ impl<'a> GlobalWriter<'a> {
 impl Writer<'_> {
     /// Undoes everything that this write has done so far, and lets it carry on.
     pub fn rewind(&self) -> Result<()> {
+        self.group.counts.rewind();
         self.locked.rewind(self.sql.unmetered)?;
         self.locked.lock(self.sql.unmetered, self.tenant).map(drop)
     }

@@ -6,7 +6,13 @@ use model::{Id, Locale, Result};
 
 use crate::{
     Bookkeeper, Reader,
+    counts::CountTable,
     sql::{Conditions, Row},
+};
+
+const LANGUAGE_COUNTS: CountTable = CountTable {
+    name: "language_counts",
+    key: "locale, state, shown",
 };
 
 model::words! {
@@ -280,11 +286,11 @@ impl Bookkeeper<'_> {
         shown: bool,
         change: i64,
     ) -> Result<()> {
-        self.sql.send(
-            "INSERT INTO language_counts (tenant_id, locale, state, shown, count)
-             VALUES ($1, $2, $3, $4, $5) ON CONFLICT (tenant_id, locale, state, shown)
-             DO UPDATE SET count = language_counts.count + excluded.count",
-            params![self.tenant, locale, state.as_str(), shown, change],
+        let state = state.as_str();
+        self.add_to_count(
+            &LANGUAGE_COUNTS,
+            params![self.tenant, locale, state, shown],
+            change,
         )
     }
 }

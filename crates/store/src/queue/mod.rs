@@ -7,6 +7,7 @@
 mod checkpoints;
 mod scrubber;
 mod turns;
+mod turnstile;
 
 use std::{
     collections::HashSet,
@@ -26,6 +27,7 @@ use self::{
     checkpoints::Checkpoints,
     scrubber::Scrubber,
     turns::{Lane, Turns},
+    turnstile::Turnstile,
 };
 use crate::{GlobalWriter, Location, handles::Group, locked::Locked, sql::Sql};
 
@@ -141,6 +143,7 @@ impl Queue {
             let worker = Worker {
                 shared: shared.clone(),
                 location: location.clone(),
+                turnstile: Turnstile::of(location),
                 sql: None,
             };
             std::thread::Builder::new()
@@ -208,6 +211,7 @@ impl Drop for Queue {
 struct Worker {
     shared: Arc<Shared>,
     location: Location,
+    turnstile: Turnstile,
     sql: Option<Sql>,
 }
 
@@ -298,14 +302,9 @@ impl Worker {
         lane: Lane,
         group: &mut Vec<Box<dyn Job>>,
     ) -> Result<()> {
-        sql.begin(
-            "BEGIN IMMEDIATE",
-            if lane.is_some() {
-                "BEGIN"
-            } else {
-                BEGIN_GLOBAL
-            },
-        )?;
+        let on_postgres = lane.map_or(BEGIN_GLOBAL, |_| "BEGIN");
+        self.turnstile
+            .pass(|| sql.begin("BEGIN IMMEDIATE", on_postgres))?;
         let started = Instant::now();
         let locked = Locked::default();
         let writer = GlobalWriter::new(sql, &locked, state);
@@ -313,14 +312,16 @@ impl Worker {
             // Before the savepoint, because rolling back to one gives up the locks taken since.
             locked.lock(sql, tenant)?;
         }
-        sql.control("SAVEPOINT job")?;
+        sql.send("SAVEPOINT job", &[])?;
         let size = LARGEST_GROUP.min(1 + self.shared.waiting.lock().jobs.length());
         let mut running = lane;
         while let Some(job) = group.last_mut() {
             let job_started = Instant::now();
             locked.mark();
+            state.counts.mark();
             state.meter.reset();
             if !job.run(&writer) {
+                state.counts.rewind();
                 locked.rewind(sql)?;
             }
             let was_slow = job_started.elapsed() >= LONGEST_GROUP;
@@ -332,6 +333,9 @@ impl Worker {
             running = next_lane;
             group.push(next);
         }
+        // Within a savepoint, updating the locked row would leave a multixact for each of its readers to look up.
+        sql.send("RELEASE job", &[])?;
+        state.counts.write(sql)?;
         locked.save(sql)
     }
 }

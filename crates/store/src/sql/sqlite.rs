@@ -98,7 +98,7 @@ pub fn cell<'a>(row: &'a rusqlite::Row<'_>, column: impl RowIndex) -> Result<Cel
                 .map_err(Error::unavailable)?
                 .into(),
         ),
-        ValueRef::Blob(bytes) => Cell::Blob(bytes),
+        ValueRef::Blob(bytes) => Cell::Blob(bytes.into()),
         ValueRef::Real(_) => return Err(Error::unavailable("a query returned a fraction")),
     })
 }

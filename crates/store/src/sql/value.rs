@@ -8,12 +8,23 @@ use model::{
 };
 use serde::de::DeserializeOwned;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Cell<'a> {
     Null,
     Int(i64),
     Text(Cow<'a, str>),
-    Blob(&'a [u8]),
+    Blob(Cow<'a, [u8]>),
+}
+
+impl Cell<'_> {
+    pub fn to_static(&self) -> Cell<'static> {
+        match self {
+            Self::Null => Cell::Null,
+            Self::Int(number) => Cell::Int(*number),
+            Self::Text(text) => Cell::Text(text.to_string().into()),
+            Self::Blob(bytes) => Cell::Blob(bytes.to_vec().into()),
+        }
+    }
 }
 
 pub(crate) trait ToCell {
@@ -54,13 +65,15 @@ impl FromCell<'_> for String {
 
 impl ToCell for [u8] {
     fn to_cell(&self) -> Cell<'_> {
-        Cell::Blob(self)
+        Cell::Blob(Cow::Borrowed(self))
     }
 }
 
 impl<'a> FromCell<'a> for &'a [u8] {
     fn from_cell(cell: Cell<'a>) -> Option<Self> {
-        let Cell::Blob(bytes) = cell else { return None };
+        let Cell::Blob(Cow::Borrowed(bytes)) = cell else {
+            return None;
+        };
         Some(bytes)
     }
 }
@@ -73,7 +86,7 @@ impl FromCell<'_> for Vec<u8> {
 
 impl<const N: usize> ToCell for [u8; N] {
     fn to_cell(&self) -> Cell<'_> {
-        Cell::Blob(self)
+        Cell::Blob(Cow::Borrowed(self))
     }
 }
 

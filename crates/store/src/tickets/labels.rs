@@ -3,7 +3,12 @@
 use model::{Id, Result};
 
 use super::Facts;
-use crate::{Bookkeeper, Reader, sql::Conditions};
+use crate::{Bookkeeper, Reader, counts::CountTable, sql::Conditions};
+
+const TICKET_COUNTS: CountTable = CountTable {
+    name: "ticket_counts",
+    key: "label, status, assignee_id",
+};
 
 /// Something that a ticket has or lacks, such as a tag or a field's value. It is one line.
 #[derive(Clone, Debug, PartialEq)]
@@ -11,6 +16,8 @@ pub struct Label {
     pub text: String,
     /// Whether a count of its tickets is kept. That suits the labels of which there are few.
     pub is_counted: bool,
+    /// Whether a ticket has at most one label of this name, as with priorities.
+    pub is_exclusive: bool,
 }
 
 impl Label {
@@ -19,7 +26,14 @@ impl Label {
         Self {
             text: format!("group:{group}"),
             is_counted: true,
+            is_exclusive: true,
         }
+    }
+
+    /// Whether no ticket can have both.
+    pub(crate) fn excludes(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|it| it.text.split(':').next());
+        self.is_exclusive && own == others && self.text != other.text
     }
 
     /// As `instr` finds it in the column of labels.
@@ -35,11 +49,6 @@ pub struct CountError {
     assignee: Id,
     change: i64,
 }
-
-const ADD_COUNTS: &str =
-    "INSERT INTO ticket_counts (tenant_id, status, assignee_id, count, label) VALUES";
-const TO_THOSE_KEPT: &str = "ON CONFLICT (tenant_id, label, status, assignee_id)
-     DO UPDATE SET count = ticket_counts.count + excluded.count";
 
 impl Reader<'_> {
     /// One statement reads both sides, so the answer stays right while tickets change.
@@ -92,17 +101,12 @@ impl Bookkeeper<'_> {
     /// Adds a ticket to the counts that it belongs in, or with -1 takes it out of them.
     pub fn count_ticket_in(&self, facts: &Facts<'_>, change: i64) -> Result<()> {
         let assignee = facts.assignee.unwrap_or(Id(0));
-        let mut insert = Conditions::new(ADD_COUNTS);
-        insert
-            .with("(?,", &self.tenant)
-            .with("?,", facts.status)
-            .with("?,", &assignee)
-            .with("?, '')", &change);
-        for label in facts.labels.iter().filter(|label| label.is_counted) {
-            insert.with(", ($1, $2, $3, $4, ?)", &label.text);
+        let counted = facts.labels.iter().filter(|label| label.is_counted);
+        for label in counted.map(|label| label.text.as_str()).chain([""]) {
+            let key = params![self.tenant, label, facts.status, assignee];
+            self.add_to_count(&TICKET_COUNTS, key, change)?;
         }
-        insert.push(TO_THOSE_KEPT);
-        self.sql.send(&insert.text, &insert.params)
+        Ok(())
     }
 
     /// Forgets the labels that no ticket has any more.
@@ -112,15 +116,7 @@ impl Bookkeeper<'_> {
     }
 
     pub fn correct_ticket_count(&self, error: &CountError) -> Result<()> {
-        self.sql.send(
-            &format!("{ADD_COUNTS} ($1, $2, $3, $4, $5) {TO_THOSE_KEPT}"),
-            params![
-                self.tenant,
-                error.status,
-                error.assignee,
-                error.change,
-                error.label
-            ],
-        )
+        let key = params![self.tenant, error.label, error.status, error.assignee];
+        self.add_to_count(&TICKET_COUNTS, key, error.change)
     }
 }

@@ -227,7 +227,7 @@ impl Bookkeeper<'_> {
             Owned::Null => Cell::Null,
             Owned::Number(number) => Cell::Int(*number),
             Owned::Text(text) => text.to_cell(),
-            Owned::Bytes(bytes) => Cell::Blob(bytes),
+            Owned::Bytes(bytes) => Cell::Blob(bytes.into()),
         }));
         let marks: Vec<_> = (1..=cells.len()).map(|it| format!("${it}")).collect();
         let insert = format!(

@@ -7,15 +7,6 @@ use crate::sql::Cell;
 
 type Boxed = Box<dyn std::error::Error + Sync + Send>;
 
-pub fn owned(cell: &Cell<'_>) -> Box<dyn ToSql + Sync + Send> {
-    match cell {
-        Cell::Null => Box::new(Cell::Null),
-        Cell::Int(number) => Box::new(Cell::Int(*number)),
-        Cell::Text(text) => Box::new(text.to_string()),
-        Cell::Blob(bytes) => Box::new(bytes.to_vec()),
-    }
-}
-
 impl ToSql for Cell<'_> {
     fn to_sql(&self, column: &Type, out: &mut BytesMut) -> Result<IsNull, Boxed> {
         match self {
@@ -25,7 +16,7 @@ impl ToSql for Cell<'_> {
             }
             Self::Int(number) => number.to_sql_checked(column, out),
             Self::Text(text) => text.to_sql_checked(column, out),
-            Self::Blob(bytes) => bytes.to_sql_checked(column, out),
+            Self::Blob(bytes) => bytes.as_ref().to_sql_checked(column, out),
         }
     }
 
@@ -42,7 +33,7 @@ impl<'a> FromSql<'a> for Cell<'a> {
             Type::INT8 => Self::Int(i64::from_sql(column, raw)?),
             Type::INT4 => Self::Int(i32::from_sql(column, raw)?.into()),
             Type::BOOL => Self::Int(bool::from_sql(column, raw)?.into()),
-            Type::BYTEA => Self::Blob(raw),
+            Type::BYTEA => Self::Blob(raw.into()),
             _ => Self::Text(<&str>::from_sql(column, raw)?.into()),
         })
     }

@@ -19,7 +19,6 @@ use tokio::{runtime::Runtime, time::timeout};
 use tokio_postgres::{Client, Row, Statement};
 
 use self::{
-    cells::owned,
     connect::{Link, Target},
     watchdog::Backend,
 };
@@ -37,11 +36,12 @@ const MOST_PREPARED: usize = 1000;
 
 /// Commits must reach the disk, and a node that hangs or vanishes must not hold a tenant's lock for ever. Every query is
 /// written for an index, and a plan made for a small table or tenant must still serve once that has grown. Starting
-/// parallel workers takes longer than such a query does.
+/// parallel workers takes longer than such a query does, and the default compression of long texts longer than storing them.
 const SESSION_SETTINGS: &str = "SET lock_timeout = '20s'; SET idle_in_transaction_session_timeout = '5min';
     SET tcp_keepalives_idle = 15; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;
     SET client_min_messages = warning; SET jit = off; SET enable_seqscan = off; SET plan_cache_mode = force_generic_plan;
     SET max_parallel_workers_per_gather = 0;
+    SELECT set_config(name, 'lz4', false) FROM pg_settings WHERE name = 'default_toast_compression' AND 'lz4' = ANY (enumvals);
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
 
 pub(crate) struct Session {
@@ -163,7 +163,7 @@ impl Session {
         }
         let client = self.link.client.clone();
         let statement = self.prepare(text)?;
-        let params: Vec<_> = params.iter().map(owned).collect();
+        let params: Vec<_> = params.iter().map(Cell::to_static).collect();
         let mut outcome = async move { client.execute_raw(&statement, params).await }.boxed();
         // Its first poll gives it its place in the connection's queue.
         match (&mut outcome).now_or_never() {

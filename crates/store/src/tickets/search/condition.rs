@@ -94,6 +94,26 @@ impl Condition {
         }
     }
 
+    /// The labels of which it asks for any, if their kept counts add up to its own.
+    pub(super) fn counted_apart(&self) -> Option<Vec<&Label>> {
+        let alternatives = match self.parts()[..] {
+            [Self::Any(alternatives)] => alternatives.as_slice(),
+            [only] => std::slice::from_ref(only),
+            _ => return None,
+        };
+        let mut labels: Vec<&Label> = Vec::new();
+        for alternative in alternatives {
+            let [Self::Label(label)] = alternative.parts()[..] else {
+                return None;
+            };
+            if !label.is_counted || !labels.iter().all(|it| it.excludes(label)) {
+                return None;
+            }
+            labels.push(label);
+        }
+        Some(labels)
+    }
+
     /// Appends it as a test of the row `f` that neither planner can see into, so that neither picks another index.
     pub(super) fn write_as_filter<'a>(&'a self, sql: &mut Conditions<'a>) {
         sql.push("AND CASE WHEN");

@@ -155,15 +155,24 @@ impl<'a> Search<'a> {
             .parts()
             .into_iter()
             .partition(|it| it.is_about_status_or_assignee());
-        let kept = |label| self.kept_count(label, &simple);
-        let number = match others[..] {
-            [] => kept("")?,
-            [Condition::Label(label)] if label.is_counted => kept(&label.text)?,
-            [Condition::Not(inner)] => match inner.parts()[..] {
-                [Condition::Label(label)] if label.is_counted => kept("")? - kept(&label.text)?,
-                _ => return self.count_among(cap),
-            },
-            _ => return self.count_among(cap),
+        let kept = |label: &str| self.kept_count(label, &simple);
+        let (is_negated, labels) = match others[..] {
+            [] => (true, Some(Vec::new())),
+            [Condition::Not(inner)] => (true, inner.counted_apart()),
+            [only] => (false, only.counted_apart()),
+            _ => (false, None),
+        };
+        let Some(labels) = labels else {
+            return self.count_among(cap);
+        };
+        let labelled = labels
+            .iter()
+            .map(|it| kept(&it.text))
+            .sum::<Result<i64>>()?;
+        let number = if is_negated {
+            kept("")? - labelled
+        } else {
+            labelled
         };
         Ok(Count {
             number,
