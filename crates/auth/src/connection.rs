@@ -9,22 +9,34 @@ use model::{
 };
 use store::{
     Bookkeeper, Global,
-    auth::Holder,
-    auth::{Bearer, Grant, NewGrant},
+    auth::{Bearer, Digest, Grant, Holder, NewGrant},
 };
 
-use crate::{secret, security::Topic};
+use crate::{secret, security::Topic, shared_read::SharedReads};
 
 pub const DEFAULT_DAYS: u32 = 30;
 /// How far the recorded last use may lag, so that a read is seldom a write.
 pub(crate) const USE_PRECISION: Duration = Duration::from_mins(1);
 const MOST_CONNECTIONS: usize = 200;
 
+pub(crate) type Admissions = SharedReads<Digest, Result<Option<Admitted>>>;
+
+/// Like [`caller_for_token`], with one query for the calls that bring the same token together.
+pub async fn admit(engine: &Engine, token: &str) -> Result<Option<Admitted>> {
+    let digest = secret::digest(token);
+    let admissions = engine.service::<Admissions>()?;
+    admissions.get(digest, || look_up(engine, &digest)).await
+}
+
 /// Who a bearer token is, as the database has it at this moment.
 pub fn caller_for_token(engine: &Engine, token: &str) -> Result<Option<Admitted>> {
+    look_up(engine, &secret::digest(token))
+}
+
+fn look_up(engine: &Engine, token: &Digest) -> Result<Option<Admitted>> {
     let now = engine.now();
     let find = |all: &Global<'_>| {
-        let bearer = all.bearer(&secret::digest(token), now)?;
+        let bearer = all.bearer(token, now)?;
         let Some(bearer) = bearer.filter(|it| it.holder.is_active()) else {
             return Ok(None);
         };

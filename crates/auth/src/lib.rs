@@ -15,6 +15,7 @@ pub mod password;
 pub mod secret;
 pub mod security;
 pub mod session;
+mod shared_read;
 pub mod sign_in;
 pub mod sso;
 mod throttle;
@@ -23,7 +24,7 @@ pub mod visitor;
 
 use std::time::Duration;
 
-pub use connection::{Admitted, caller_for_token};
+pub use connection::{Admitted, admit, caller_for_token};
 use engine::{Engine, Registry, tasks::Routine};
 use model::Result;
 pub use session::caller_for_session;
@@ -32,6 +33,7 @@ pub use session::caller_for_session;
 pub fn register(registry: &mut Registry) {
     registry
         .service(limits::Limiter::default())
+        .service(connection::Admissions::default())
         .service(gate::Gate::default());
     registry
         .service(oauth::Options::default())

@@ -31,7 +31,7 @@ impl FromRequestParts<Engine> for Bearer {
         let token = credentials
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
             .map(|it| it.1.trim());
-        match admit(engine, &parts.headers, token) {
+        match admit(engine, &parts.headers, token).await {
             Ok(Some(admitted)) => Ok(Self(admitted)),
             Ok(None) => Err(challenge(engine, token.is_some())),
             Err(error) => {
@@ -42,7 +42,11 @@ impl FromRequestParts<Engine> for Bearer {
     }
 }
 
-fn admit(engine: &Engine, headers: &HeaderMap, token: Option<&str>) -> Result<Option<Admitted>> {
+async fn admit(
+    engine: &Engine,
+    headers: &HeaderMap,
+    token: Option<&str>,
+) -> Result<Option<Admitted>> {
     let site = engine.public_url();
     if text(headers, header::HOST).is_some_and(|host| !gate::allows_host(site, host)) {
         return Err(Error::forbidden(format!(
@@ -54,10 +58,10 @@ fn admit(engine: &Engine, headers: &HeaderMap, token: Option<&str>) -> Result<Op
             "This origin is not allowed. The operator can add it with --allowed-origin.",
         ));
     }
-    let admitted = token
-        .map(|token| auth::caller_for_token(engine, token))
-        .transpose()?
-        .flatten();
+    let Some(token) = token else {
+        return Ok(None);
+    };
+    let admitted = auth::admit(engine, token).await?;
     admitted
         .iter()
         .try_for_each(|it| auth::limits::check_call(engine, &it.caller))?;
