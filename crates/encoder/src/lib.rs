@@ -20,6 +20,10 @@ pub use linear::Precision;
 use tokenizer::Tokenizer;
 pub use vector::{Table, Vector};
 
+/// A tenth of an ordinary thread's share of a busy core.
+#[cfg(target_os = "linux")]
+const BACKGROUND_NICENESS: i32 = 10;
+
 /// A model's file that is missing, damaged or of an unsupported kind.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot use {}: {reason}", path.display())]
@@ -56,6 +60,7 @@ pub struct Encoder {
     /// more CPU than it saves time.
     idle_pools: Mutex<Vec<ThreadPool>>,
     freed: Condvar,
+    background: ThreadPool,
 }
 
 impl Encoder {
@@ -85,6 +90,7 @@ impl Encoder {
             })?,
             idle_pools: Mutex::new(about(folder, |_| pools())?),
             freed: Condvar::new(),
+            background: about(folder, |_| background_pool())?,
             weights,
         })
     }
@@ -97,26 +103,45 @@ impl Encoder {
 
     /// The meaning of as much of `text` as the model can read.
     pub fn encode(&self, text: &str) -> Result<Vector, Error> {
-        let tokens = self.tokenizer.encode(text, self.bert.max_tokens());
         let mut idle = self.idle_pools.lock();
         self.freed.wait_while(&mut idle, |idle| idle.is_empty());
         let pool = idle.swap_remove(0);
         drop(idle);
-        let values = pool.install(|| self.bert.forward(&tokens));
+        let vector = self.encode_in(&pool, text);
         self.idle_pools.lock().push(pool);
         self.freed.notify_one();
+        vector
+    }
+
+    /// Like [`Self::encode`], one text at a time, and giving way to all other work.
+    pub fn encode_in_background(&self, text: &str) -> Result<Vector, Error> {
+        self.encode_in(&self.background, text)
+    }
+
+    fn encode_in(&self, pool: &ThreadPool, text: &str) -> Result<Vector, Error> {
+        let tokens = self.tokenizer.encode(text, self.bert.max_tokens());
+        let values = pool.install(|| self.bert.forward(&tokens));
         about(&self.weights, |_| Ok(Vector::new(&values?)))
     }
 }
 
+fn pool_of_one() -> ThreadPoolBuilder {
+    ThreadPoolBuilder::new()
+        .num_threads(1)
+        .thread_name(|_| "encoder".into())
+}
+
+fn background_pool() -> Result<ThreadPool, Reason> {
+    let pool = pool_of_one().build()?;
+    // Elsewhere, niceness belongs to the whole process. Without it, the work is only less polite.
+    #[cfg(target_os = "linux")]
+    let _ = pool.install(|| rustix::process::nice(BACKGROUND_NICENESS));
+    Ok(pool)
+}
+
 /// One more than there are cores, so that a long passage never keeps a question waiting.
 fn pools() -> Result<Vec<ThreadPool>, Reason> {
-    let pool = |_| {
-        Ok(ThreadPoolBuilder::new()
-            .num_threads(1)
-            .thread_name(|_| "encoder".into())
-            .build()?)
-    };
+    let pool = |_| Ok(pool_of_one().build()?);
     (0..=std::thread::available_parallelism()?.get())
         .map(pool)
         .collect()

@@ -5,7 +5,7 @@ use std::time::Instant;
 use parking_lot::Mutex;
 
 /// More documents than this take longer to embed than any search waits.
-const FEW: usize = 50;
+pub(super) const FEW: usize = 50;
 
 /// Since when many documents have been waiting.
 #[derive(Default)]

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use model::{Id, Record, Result, Stored};
+use model::{BlobId, Error, Id, Record, Result, Stored};
 use search::{Document, DocumentKind, Sink};
 use store::{Entry, Reader, Select};
 
@@ -13,6 +13,8 @@ use crate::{
 };
 
 const BATCH: usize = 500;
+/// Each may have a megabyte.
+const TEXTS_AT_ONCE: usize = 16;
 
 /// The records to index again, as the journal leaves them; `None` for one that is deleted.
 #[derive(Default)]
@@ -57,47 +59,97 @@ impl Changed {
                     .map(|it| (it.id, Some(it.value))),
             );
         }
-        replace(&self.articles, reader, index, article_document)?;
-        replace(&self.translations, reader, index, translation_document)?;
-        replace(&self.faqs, reader, index, faq_document)
+        replace(&self.articles, reader, index)?;
+        replace(&self.translations, reader, index)?;
+        replace(&self.faqs, reader, index)
     }
 }
 
-/// A record's document, if it has one.
-type Describe<T> = fn(Id, &T, &Reader<'_>) -> Result<Option<Document>>;
+/// A kind of record that the index holds.
+trait Indexed: Record {
+    fn long_text(&self) -> Option<BlobId>;
 
-fn replace<T>(
+    /// Its document, if it has one.
+    fn document(&self, id: Id, long_text: &str, reader: &Reader<'_>) -> Result<Option<Document>>;
+}
+
+impl Indexed for Article {
+    fn long_text(&self) -> Option<BlobId> {
+        Some(self.content)
+    }
+
+    fn document(&self, id: Id, text: &str, _: &Reader<'_>) -> Result<Option<Document>> {
+        Ok(Some(article_of(id, self, text)))
+    }
+}
+
+impl Indexed for Translation {
+    fn long_text(&self) -> Option<BlobId> {
+        Some(self.content)
+    }
+
+    fn document(&self, id: Id, text: &str, reader: &Reader<'_>) -> Result<Option<Document>> {
+        let article = reader.find::<Article>(self.article)?;
+        Ok(article.map(|article| translation_of(id, self, &article, text)))
+    }
+}
+
+impl Indexed for Faq {
+    fn long_text(&self) -> Option<BlobId> {
+        None
+    }
+
+    fn document(&self, id: Id, _: &str, _: &Reader<'_>) -> Result<Option<Document>> {
+        Ok(Some(faq_of(id, self)))
+    }
+}
+
+fn replace<T: Indexed>(
     records: &BTreeMap<Id, Option<T>>,
     reader: &Reader<'_>,
     index: &mut impl Sink,
-    describe: Describe<T>,
 ) -> Result<()> {
-    records.iter().try_for_each(|(&id, record)| {
-        let document = record
-            .as_ref()
-            .map_or(Ok(None), |record| describe(id, record, reader))?;
-        match document {
-            Some(document) => index.put(&document),
-            None => index.delete(id.0),
+    let mut present = Vec::new();
+    for (&id, record) in records {
+        match record {
+            Some(record) => present.push((id, record)),
+            None => index.delete(id.0).map_err(fault)?,
         }
-        .map_err(fault)
-    })
+    }
+    put(&present, reader, index)
+}
+
+fn put<T: Indexed>(records: &[(Id, &T)], reader: &Reader<'_>, index: &mut impl Sink) -> Result<()> {
+    for few in records.chunks(TEXTS_AT_ONCE) {
+        let ids: Vec<_> = few.iter().filter_map(|(_, it)| it.long_text()).collect();
+        let texts = reader.texts(&ids)?;
+        for &(id, record) in few {
+            let text = record
+                .long_text()
+                .map_or(Some(""), |it| texts.get(&it).map(String::as_str));
+            let text = text.ok_or_else(|| {
+                Error::unavailable(format_args!("the text of record {id} is missing"))
+            })?;
+            match record.document(id, text, reader)? {
+                Some(document) => index.put(&document),
+                None => index.delete(id.0),
+            }
+            .map_err(fault)?;
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn put_all(reader: &Reader<'_>, index: &mut impl Sink) -> Result<()> {
-    put_each(reader, index, article_document)?;
-    put_each(reader, index, translation_document)?;
-    put_each(reader, index, faq_document)
+    put_each::<Article>(reader, index)?;
+    put_each::<Translation>(reader, index)?;
+    put_each::<Faq>(reader, index)
 }
 
-fn put_each<T: Record>(
-    reader: &Reader<'_>,
-    index: &mut impl Sink,
-    describe: Describe<T>,
-) -> Result<()> {
-    each(reader, Select::all, |record| {
-        describe(record.id, &record.value, reader)?
-            .map_or(Ok(()), |document| index.put(&document).map_err(fault))
+fn put_each<T: Indexed>(reader: &Reader<'_>, index: &mut impl Sink) -> Result<()> {
+    each_batch(reader, Select::<T>::all, |batch| {
+        let records: Vec<_> = batch.iter().map(|it| (it.id, &it.value)).collect();
+        put(&records, reader, index)
     })
 }
 
@@ -107,23 +159,25 @@ pub(super) fn each<T: Record>(
     select: impl Fn() -> Select<T>,
     mut visit: impl FnMut(Stored<T>) -> Result<()>,
 ) -> Result<()> {
+    each_batch(reader, select, |batch| {
+        batch.into_iter().try_for_each(&mut visit)
+    })
+}
+
+fn each_batch<T: Record>(
+    reader: &Reader<'_>,
+    select: impl Fn() -> Select<T>,
+    mut visit: impl FnMut(Vec<Stored<T>>) -> Result<()>,
+) -> Result<()> {
     let mut after = None;
     loop {
         let batch = reader.list(&select().after(after).limit(BATCH))?;
         after = batch.get(BATCH - 1).map(|last| last.id);
-        batch.into_iter().try_for_each(&mut visit)?;
+        visit(batch)?;
         if after.is_none() {
             return Ok(());
         }
     }
-}
-
-fn article_document(id: Id, article: &Article, reader: &Reader<'_>) -> Result<Option<Document>> {
-    Ok(Some(article_of(
-        id,
-        article,
-        &reader.text(article.content)?,
-    )))
 }
 
 pub(super) fn article_of(id: Id, article: &Article, text: &str) -> Document {
@@ -137,18 +191,6 @@ pub(super) fn article_of(id: Id, article: &Article, text: &str) -> Document {
         title: article.title.clone(),
         body: Outline::of(text).text,
     }
-}
-
-fn translation_document(
-    id: Id,
-    translation: &Translation,
-    reader: &Reader<'_>,
-) -> Result<Option<Document>> {
-    let Some(article) = reader.find::<Article>(translation.article)? else {
-        return Ok(None);
-    };
-    let text = reader.text(translation.content)?;
-    Ok(Some(translation_of(id, translation, &article, &text)))
 }
 
 pub(super) fn translation_of(
@@ -169,8 +211,8 @@ pub(super) fn translation_of(
     }
 }
 
-pub(super) fn faq_document(id: Id, faq: &Faq, _: &Reader<'_>) -> Result<Option<Document>> {
-    Ok(Some(Document {
+pub(super) fn faq_of(id: Id, faq: &Faq) -> Document {
+    Document {
         id: id.0,
         group: id.0,
         kind: DocumentKind::Faq,
@@ -179,5 +221,5 @@ pub(super) fn faq_document(id: Id, faq: &Faq, _: &Reader<'_>) -> Result<Option<D
         public: true,
         title: faq.question.clone(),
         body: faq.phrasings.join("\n"),
-    }))
+    }
 }

@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 use search::{Availability, Model, Models, Unembedded, Vector, text_hash};
 use tokio::{sync::Notify, task::block_in_place};
 
-use super::{fault, library::Slot, searcher::Searcher};
+use super::{backlog, fault, library::Slot, searcher::Searcher};
 
 /// A tenant's turn looks at this many documents, and embeds for about this long.
 const TURN_DOCUMENTS: usize = 200;
@@ -64,14 +64,19 @@ impl Embedder {
         vectors.inspect_err(failed).ok()?.pop()
     }
 
-    pub fn embed_later(&self, model: &Model, texts: &[&str]) -> Result<Vec<Vector>> {
+    /// Calls `embed` for a few texts at a time, after any waiting search.
+    pub fn embed_later(
+        &self,
+        texts: &[&str],
+        embed: impl Fn(&[&str]) -> search::Result<Vec<Vector>>,
+    ) -> Result<Vec<Vector>> {
         let mut vectors = Vec::new();
         for few in texts.chunks(TEXTS_AT_ONCE) {
             let since = Instant::now();
             while self.searches.load(Relaxed) > 0 && since.elapsed() < COURTESY {
                 std::thread::sleep(Duration::from_millis(5));
             }
-            vectors.extend(model.embed(few).map_err(fault)?);
+            vectors.extend(embed(few).map_err(fault)?);
         }
         Ok(vectors)
     }
@@ -138,6 +143,7 @@ fn take_turn(engine: &Engine, searcher: &Searcher, tenant: TenantId) -> Result<O
         slot: &slot,
         model,
         is_bridge: false,
+        is_backlog: false,
     };
     if documents.is_empty() && turn.model.is_english() && slot.wants_bridge.load(Relaxed) {
         turn.is_bridge = true;
@@ -155,6 +161,7 @@ fn take_turn(engine: &Engine, searcher: &Searcher, tenant: TenantId) -> Result<O
             .map(|it| it.corpus.unbridged(TURN_DOCUMENTS));
         documents = unbridged.transpose().map_err(fault)?.unwrap_or_default();
     }
+    turn.is_backlog = documents.len() > backlog::FEW;
     let started = Instant::now();
     let mut done = 0;
     let mut failures = Vec::new();
@@ -181,6 +188,8 @@ struct Turn<'a> {
     model: Arc<Model>,
     /// Whether it embeds headings for questions in other languages.
     is_bridge: bool,
+    /// Whether more documents wait than a search would wait for.
+    is_backlog: bool,
 }
 
 impl Turn<'_> {
@@ -206,9 +215,13 @@ impl Turn<'_> {
             .zip(document.texts.iter().map(String::as_str));
         let (new, texts): (Vec<_>, Vec<_>) =
             texts.filter(|(hash, _)| !known.contains_key(hash)).unzip();
+        let embed = |few: &[&str]| match self.is_backlog {
+            true => self.model.embed_in_background(few),
+            false => self.model.embed(few),
+        };
         known.extend(
             new.into_iter()
-                .zip(self.embedder.embed_later(&self.model, &texts)?),
+                .zip(self.embedder.embed_later(&texts, embed)?),
         );
 
         let vectors: Vec<Vector> = hashes

@@ -11,7 +11,7 @@ use search::{Corpus, Document, Sink, Vector, text_hash};
 
 use super::{
     Prospect, View,
-    documents::{article_of, faq_document, translation_of},
+    documents::{article_of, faq_of, translation_of},
     embedding::TEXTS_AT_ONCE,
     fault,
 };
@@ -74,7 +74,10 @@ impl Trial {
                 if Instant::now() >= deadline {
                     return Ok(false);
                 }
-                let vectors = view.searcher.embedder.embed_later(model, few)?;
+                let vectors = view
+                    .searcher
+                    .embedder
+                    .embed_later(few, |few| model.embed(few))?;
                 known.extend(few.iter().map(|text| hash(text)).zip(vectors));
             }
             let vectors = texts.filter_map(|text| known.get(&hash(text)).cloned());
@@ -87,7 +90,7 @@ impl Trial {
 fn public_documents(id: Id, prospect: &Prospect, cx: &Context<'_>) -> Result<Vec<Document>> {
     let mut documents = Vec::new();
     if let Some(faq) = prospect.faq(cx, id)? {
-        documents.extend(faq_document(id, &faq, cx)?);
+        documents.push(faq_of(id, &faq));
     }
     if let Some(article) = prospect.article(cx, id)?.filter(|it| it.is_public()) {
         // Unlike a reader, the context also has the texts that are only proposed.

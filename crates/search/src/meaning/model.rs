@@ -94,6 +94,15 @@ impl Model {
         (self.embed)(texts)
     }
 
+    /// Like [`Self::embed`], for a backlog: on a busy machine a local model gives way to other work.
+    pub fn embed_in_background(&self, texts: &[&str]) -> Result<Vec<Vector>> {
+        let Some(encoder) = &self.encoder else {
+            return self.embed(texts);
+        };
+        let encode = |text: &&str| Ok(encoder.encode_in_background(text)?);
+        texts.iter().map(encode).collect()
+    }
+
     /// About 0 for unrelated texts and 1 for the same text, whichever the model.
     pub fn similarity(&self, left: &Vector, right: &Vector) -> f32 {
         self.scale.of(left.cosine(right))
