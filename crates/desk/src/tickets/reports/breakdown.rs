@@ -6,10 +6,7 @@ use engine::Context;
 use model::Result;
 use serde::{Serialize, Serializer, ser::SerializeMap};
 
-use super::{
-    Definition, Dimension, Period, Window,
-    counting::{self, Values},
-};
+use super::{Definition, Dimension, Window, counting::Rows};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -50,14 +47,12 @@ impl Breakdown {
     /// The latest day comes first, and otherwise the row with the most.
     pub(super) fn of(
         by: Dimension,
+        counted: Rows,
         window: Window,
-        period: &Period,
         cx: &Context<'_>,
     ) -> Result<Self> {
-        cx.caller.require(by.permission())?;
-        let columns = by.columns()?;
-        let mut all: Vec<(String, Values)> =
-            Vec::from_iter(counting::rows(&columns, by, period, cx)?);
+        let columns = by.columns(cx)?;
+        let mut all = Vec::from_iter(counted);
         all.sort_unstable();
         match by {
             Dimension::Day => all.reverse(),

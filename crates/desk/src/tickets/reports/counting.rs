@@ -1,4 +1,4 @@
-//! Counting figures, for the whole desk or for each row of a breakdown. Each source is read once for all its figures.
+//! Counting figures, for the whole desk or for each row of a breakdown. Tickets are read once for all of a report's tables.
 
 use std::collections::HashMap;
 
@@ -48,19 +48,46 @@ fn percent(part: i64, whole: i64) -> Option<i64> {
     (200 * part + whole).checked_div(2 * whole)
 }
 
-pub(super) fn totals(figures: &[&Definition], period: &Period, cx: &Context<'_>) -> Result<Values> {
-    let mut rows = Counter::new(figures, None, period).count(cx)?;
-    Ok(rows.remove(WHOLE).unwrap_or_default())
+/// By each row's key. Every day has a row; anything else only if it has something to count.
+pub(super) type Rows = HashMap<String, Values>;
+
+/// Figures, and what they are broken down by.
+pub(super) type Table<'a> = (&'a [&'a Definition], Option<Dimension>);
+
+/// The one row of a table that is not broken down.
+pub(super) fn whole(mut rows: Rows) -> Values {
+    rows.remove(WHOLE).unwrap_or_default()
 }
 
-/// By each row's key. Every day has a row; anything else only if it has something to count.
-pub(super) fn rows(
-    figures: &[&Definition],
-    by: Dimension,
+pub(super) fn count<const N: usize>(
+    tables: [Table<'_>; N],
     period: &Period,
     cx: &Context<'_>,
-) -> Result<HashMap<String, Values>> {
-    Counter::new(figures, Some(by), period).count(cx)
+) -> Result<[Rows; N]> {
+    let mut counters = tables.map(|(figures, by)| Counter::new(figures, by, period));
+    let mut milestones = Vec::new();
+    for milestone in counters.iter().flat_map(Counter::milestones) {
+        if !milestones.contains(&milestone) {
+            milestones.push(milestone);
+        }
+    }
+    for milestone in milestones {
+        let needs_it = |counter: &&mut Counter<'_>| counter.milestones().any(|it| it == milestone);
+        let mut users: Vec<_> = counters.iter_mut().filter(needs_it).collect();
+        let with_details = users
+            .iter()
+            .filter_map(|it| it.by)
+            .any(Dimension::needs_details);
+        cx.visit_milestones(milestone, &period.so_far(cx.now), with_details, |sample| {
+            users
+                .iter_mut()
+                .for_each(|it| it.count_ticket(milestone, sample));
+        })?;
+    }
+    for counter in &mut counters {
+        counter.count_others(cx)?;
+    }
+    Ok(counters.map(Counter::finish))
 }
 
 struct Counter<'a> {
@@ -105,17 +132,15 @@ impl<'a> Counter<'a> {
         self.figures.iter().copied().zip(&mut self.rows[place])
     }
 
-    fn count(mut self, cx: &Context<'_>) -> Result<HashMap<String, Values>> {
+    fn milestones(&self) -> impl Iterator<Item = Milestone> {
+        self.figures.iter().filter_map(|it| match it.source {
+            Source::Tickets(milestone, _) => Some(milestone),
+            _ => None,
+        })
+    }
+
+    fn count_others(&mut self, cx: &Context<'_>) -> Result<()> {
         let figures = self.figures;
-        let mut milestones = Vec::new();
-        for figure in figures {
-            if let Source::Tickets(milestone, _) = figure.source
-                && !milestones.contains(&milestone)
-            {
-                milestones.push(milestone);
-                self.count_tickets(milestone, cx)?;
-            }
-        }
         let uses = |is_it: fn(&Source) -> bool| figures.iter().any(|it| is_it(&it.source));
         if uses(|it| matches!(it, Source::Changes(_))) {
             self.count_changes(cx)?;
@@ -126,6 +151,11 @@ impl<'a> Counter<'a> {
         if uses(|it| matches!(it, Source::Articles(_))) {
             self.count_readers(cx)?;
         }
+        Ok(())
+    }
+
+    fn finish(mut self) -> Rows {
+        let figures = self.figures;
         let finished = self.places.into_iter().map(|(key, place)| {
             let tallies = std::mem::take(&mut self.rows[place])
                 .into_iter()
@@ -135,20 +165,16 @@ impl<'a> Counter<'a> {
                 tallies.map(|(tally, it)| tally.value(it.unit)).collect(),
             )
         });
-        Ok(finished.collect())
+        finished.collect()
     }
 
-    fn count_tickets(&mut self, milestone: Milestone, cx: &Context<'_>) -> Result<()> {
-        let period = self.period;
-        let with_details = self.by.is_some_and(Dimension::needs_details);
-        cx.visit_milestones(milestone, &period.so_far(cx.now), with_details, |sample| {
-            let Some(by) = self.by else {
-                return self.add(WHOLE, milestone, sample);
-            };
-            for key in by.keys(sample, period) {
-                self.add(&key, milestone, sample);
-            }
-        })
+    fn count_ticket(&mut self, milestone: Milestone, sample: &Sample) {
+        let Some(by) = self.by else {
+            return self.add(WHOLE, milestone, sample);
+        };
+        for key in by.keys(sample, self.period) {
+            self.add(&key, milestone, sample);
+        }
     }
 
     fn add(&mut self, key: &str, milestone: Milestone, sample: &Sample) {

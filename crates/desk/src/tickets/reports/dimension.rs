@@ -49,8 +49,9 @@ impl Dimension {
         }
     }
 
-    /// The figures in each row. Rows are sorted by them, in this order.
-    pub(super) fn columns(self) -> Result<Vec<&'static Definition>> {
+    /// The figures in each row, for a caller who may see them. Rows are sorted by them, in this order.
+    pub(super) fn columns(self, cx: &Context<'_>) -> Result<Vec<&'static Definition>> {
+        cx.caller.require(self.permission())?;
         let names: &[&str] = match self {
             Self::Day => &[
                 "opened",

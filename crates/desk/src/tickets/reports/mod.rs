@@ -17,6 +17,7 @@ mod window;
 pub use articles::Rated;
 pub(crate) use bot::recent_subjects;
 pub use breakdown::{Breakdown, Row};
+use counting::{Rows, Values};
 pub use dimension::Dimension;
 use engine::{Context, PageQuery, Query, Tool};
 pub use figures::{Definition, Unit};
@@ -147,12 +148,26 @@ impl PageQuery for ReadReport<'_> {
         let period = self.0.period(cx)?;
         let previous = period.previous()?;
         let window = Window::at(self.0.cursor.as_deref())?;
-        let breakdown = self.0.by.map(|by| Breakdown::of(by, window, &period, cx));
-        let breakdown = breakdown.transpose()?;
+        let by = self.0.by;
+        let may_read_articles = cx.caller.can(Permission::ReadKnowledge);
+        let shown = figures::all().filter(|it| may_read_articles || !it.is_of_articles());
+        let shown: Vec<_> = shown.collect();
+        let volume = [Definition::named("opened")?, Definition::named("solved")?];
+        let columns = by.map_or(Ok(Vec::new()), |by| by.columns(cx))?;
+        let tables = [
+            (&shown[..], None),
+            (&volume[..], Some(Dimension::Day)),
+            (&columns[..], by),
+        ];
+        let [now, daily, rows] = counting::count(tables, &period, cx)?;
+        let [before] = counting::count([(&shown, None)], &previous, cx)?;
+        let breakdown = by
+            .map(|by| Breakdown::of(by, rows, window, cx))
+            .transpose()?;
         let (most_helpful, least_helpful) = articles::rankings(&period, &previous, cx)?;
         Ok(Report {
-            figures: compare(&period, &previous, cx)?,
-            series: Series::of(&period, cx)?,
+            figures: compare(shown, counting::whole(now), counting::whole(before)),
+            series: Series::of(&period, &daily),
             most_helpful,
             least_helpful,
             articles_definition: "Articles are ranked by readers' up votes less down votes.",
@@ -172,17 +187,14 @@ impl PageQuery for ReadBreakdown<'_> {
 
     fn read(self, cx: &Context<'_>) -> Result<Self::Output> {
         let period = self.0.period(cx)?;
-        let breakdown = Breakdown::of(self.1, Window::ALL, &period, cx)?;
+        let by = self.1;
+        let [rows] = counting::count([(&by.columns(cx)?, Some(by))], &period, cx)?;
+        let breakdown = Breakdown::of(by, rows, Window::ALL, cx)?;
         Ok((period, breakdown))
     }
 }
 
-fn compare(period: &Period, previous: &Period, cx: &Context<'_>) -> Result<Vec<Figure>> {
-    let may_read_articles = cx.caller.can(Permission::ReadKnowledge);
-    let shown = figures::all().filter(|it| may_read_articles || !it.is_of_articles());
-    let shown: Vec<_> = shown.collect();
-    let now = counting::totals(&shown, period, cx)?;
-    let before = counting::totals(&shown, previous, cx)?;
+fn compare(shown: Vec<&Definition>, now: Values, before: Values) -> Vec<Figure> {
     let values = now.into_iter().zip(before);
     let figures = shown
         .into_iter()
@@ -198,28 +210,27 @@ fn compare(period: &Period, previous: &Period, cx: &Context<'_>) -> Result<Vec<F
             lists: it.lists(),
             is_of_articles: it.is_of_articles(),
         });
-    Ok(figures.collect())
+    figures.collect()
 }
 
 impl Series {
-    fn of(period: &Period, cx: &Context<'_>) -> Result<Self> {
+    /// `rows` has the tickets opened and solved on each day.
+    fn of(period: &Period, rows: &Rows) -> Self {
         let (step, days) = match period.days() > MOST_DAILY {
             true => ("week", 7),
             false => ("day", 1),
         };
-        let figures = [Definition::named("opened")?, Definition::named("solved")?];
-        let rows = counting::rows(&figures, Dimension::Day, period, cx)?;
         let steps = period.dates.chunks(days);
         let sums = |column: usize| {
             let sum = |dates: &[String]| dates.iter().filter_map(|it| rows.get(it)?[column]).sum();
             steps.clone().map(sum).collect()
         };
         let starts = period.from.series((days as i64).days());
-        Ok(Self {
+        Self {
             step,
             starts: starts.take(steps.len()).collect(),
             opened: sums(0),
             solved: sums(1),
-        })
+        }
     }
 }
