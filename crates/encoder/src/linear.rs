@@ -81,9 +81,9 @@ impl Linear {
     pub fn apply(&self, input: &[f32]) -> Result<Vec<f32>, Reason> {
         let shape = [input.len() / self.inputs, self.inputs];
         let length = shape[0] * self.bias.len();
-        let mut output = vec![0.0; length];
         match &self.weight {
             Weight::Float(weight) => {
+                let mut output = vec![0.0; length];
                 let input = GemmInputA::Unpacked(Matrix::from_data(shape, input));
                 let options = GemmOptions {
                     bias: Some(BiasVector::Row(&self.bias)),
@@ -91,26 +91,27 @@ impl Linear {
                 };
                 let weight = GemmInputB::Packed(weight);
                 GemmExecutor::new().gemm(&mut output, input, weight, options)?;
+                Ok(output)
             }
             Weight::Byte(weight) => {
                 let (bytes, rows) = RoundRows(input, self.inputs).dispatch();
-                let input = GemmInputA::Unpacked(Matrix::from_data(shape, bytes.as_slice()));
-                let packed = GemmInputB::Packed(&weight.rounded);
                 let mut room = Vec::with_capacity(length);
                 let room = &mut room.spare_capacity_mut()[..length];
-                let products = BYTE_GEMM
-                    .with(|gemm| gemm.gemm_uninit(room, input, packed, Default::default()))?;
+                let products = BYTE_GEMM.with(|gemm| {
+                    // Left to the product, the input would be packed again for each block of outputs.
+                    let input = gemm.prepack_a(Matrix::from_data(shape, bytes.as_slice()));
+                    let weight = GemmInputB::Packed(&weight.rounded);
+                    gemm.gemm_uninit(room, GemmInputA::Packed(&input), weight, Default::default())
+                })?;
                 let rescale = Rescale {
-                    output: &mut output,
                     products,
                     rows: &rows,
                     weight,
                     bias: &self.bias,
                 };
-                rescale.dispatch();
+                Ok(rescale.dispatch())
             }
         }
-        Ok(output)
     }
 }
 
@@ -207,7 +208,6 @@ impl SimdOp for RoundRows<'_> {
 
 /// Turns the product of bytes back into the layer's outputs.
 struct Rescale<'a> {
-    output: &'a mut [f32],
     products: &'a [i32],
     rows: &'a [Rounding],
     weight: &'a ByteWeight,
@@ -215,21 +215,25 @@ struct Rescale<'a> {
 }
 
 impl SimdOp for Rescale<'_> {
-    type Output = ();
+    type Output = Vec<f32>;
 
     #[inline(always)]
-    fn eval<I: Isa>(self, _: I) {
+    fn eval<I: Isa>(self, _: I) -> Vec<f32> {
         let width = self.bias.len();
         let scales = &self.weight.scales[..width];
         let sums = &self.weight.sums[..width];
-        for (row, Rounding { least, step }) in self.rows.iter().enumerate() {
-            let output = &mut self.output[row * width..][..width];
-            let products = &self.products[row * width..][..width];
+        let mut outputs = Vec::with_capacity(self.products.len());
+        // One row stays in the nearest cache, and the outputs then need no zeroing.
+        let mut row = vec![0.0; width];
+        for (products, Rounding { least, step }) in self.products.chunks_exact(width).zip(self.rows)
+        {
             for column in 0..width {
                 let scaled = products[column] as f32 * step * scales[column];
-                output[column] = scaled + least * sums[column] + self.bias[column];
+                row[column] = scaled + least * sums[column] + self.bias[column];
             }
+            outputs.extend_from_slice(&row);
         }
+        outputs
     }
 }
 
