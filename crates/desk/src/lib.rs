@@ -25,7 +25,7 @@ pub mod translation;
 pub mod unpublished;
 pub mod workflow;
 
-use engine::{Engine, Registry, tasks::Runner};
+use engine::Registry;
 
 /// Every kind, action and query. Tools are listed in this order.
 pub fn registry() -> Registry {
@@ -49,11 +49,4 @@ pub fn registry() -> Registry {
     hosting::register(&mut registry);
     engine::register(&mut registry);
     registry
-}
-
-/// Starts the background work of a server.
-pub fn start(engine: &Engine) -> Runner {
-    search::start(engine);
-
-    engine.start_tasks()
 }

@@ -20,6 +20,9 @@ pub fn restore(settings: &Settings, file: &Path) -> Result<()> {
     warn(
         "connections revoked since the backup work again, as do old passwords; review Connections in the console",
     );
+    warn(
+        "once served, this copy reads your mailboxes and mails customers; while the original runs, use `serve --trial`",
+    );
     print(format_args!(
         "Restored into {}. Pending operations cancelled: {cancelled}.",
         settings.data.display()

@@ -26,6 +26,9 @@ pub struct Serve {
     /// Add a sample tenant, once, and print its password
     #[arg(long, env = "COUNTERSIGN_DEMO", value_parser = BoolishValueParser::new())]
     demo: bool,
+    /// Look at a restored copy safely: read no mailbox, and run no mail, webhook, timer or other task
+    #[arg(long)]
+    trial: bool,
 }
 
 impl Serve {
@@ -73,10 +76,16 @@ impl Serve {
                 file.display()
             )
         }));
+        if self.trial {
+            lines.push("This is a trial: no mail or webhook goes in or out".to_owned());
+        }
         print(lines.join("\n"))?;
-        let tasks = desk::start(&engine);
+        desk::search::start(&engine);
+        let tasks = (!self.trial).then(|| engine.start_tasks());
         server::run(listener, engine.clone(), metrics).await;
-        tasks.stop().await;
+        if let Some(tasks) = tasks {
+            tasks.stop().await;
+        }
         desk::help::save_views(&engine).await;
         let installation = engine.installation();
         if !installation.location().is_postgres() {

@@ -42,7 +42,8 @@ pub(crate) fn register(registry: &mut Registry) {
         .query::<FindText>();
 }
 
-pub(crate) fn start(engine: &Engine) {
+/// Starts keeping this node's indexes and vectors up to date.
+pub fn start(engine: &Engine) {
     tokio::spawn(embedding::keep_up(engine.clone()));
     tokio::spawn(head_start::keep_up(engine.clone()));
     tokio::spawn(saving::keep_up(engine.clone()));

@@ -19,7 +19,7 @@ async fn start() -> (Mock, Desk, User) {
     let mock = Mock::start(parrot).await;
     let desk =
         Desk::with(|registry, _| _ = registry.service(Composer::new(Some(mock.endpoint.clone()))));
-    drop(desk::start(&desk.engine));
+    desk::search::start(&desk.engine);
     let user = desk.tenant().await;
     vouchers(&user).await;
     (mock, desk, user)

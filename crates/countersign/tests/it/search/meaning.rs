@@ -43,7 +43,7 @@ async fn settle(user: &User, until: Option<u64>) {
 async fn meaning_is_searched_and_only_changed_passages_are_embedded_again() {
     let mock = Mock::start(embeddings).await;
     let desk = Desk::with(|registry, _| install(&mock, registry));
-    let _tasks = desk::start(&desk.engine);
+    desk::search::start(&desk.engine);
     let user = desk.tenant().await;
     let id =
         user.article(json!({ "content": format!("{}\n\nAsk within 30 days.", "We pay it back. ".repeat(31)) })).await;
@@ -78,7 +78,7 @@ async fn meaning_is_searched_and_only_changed_passages_are_embedded_again() {
 async fn a_failing_model_leaves_keywords_and_other_documents_working() {
     let mock = Mock::start(embeddings).await;
     let desk = Desk::with(|registry, _| install(&mock, registry));
-    let _tasks = desk::start(&desk.engine);
+    desk::search::start(&desk.engine);
     let user = desk.tenant().await;
     let broken = user
         .article(json!({ "title": "Broken", "content": "Valves." }))
@@ -108,7 +108,7 @@ async fn many_new_articles_are_embedded_before_anybody_searches() {
         user.article(json!({ "title": format!("Part {number}") }))
             .await;
     }
-    let _tasks = desk::start(&desk.engine);
+    desk::search::start(&desk.engine);
     let is_of_last = |request: &Value| request["input"].to_string().contains("Part 49");
     let embedded = async {
         while !mock.take_requests().iter().any(is_of_last) {

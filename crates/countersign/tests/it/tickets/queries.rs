@@ -310,6 +310,8 @@ async fn many_tickets_are_listed_in_order_and_only_counts_that_are_not_kept_stop
     };
     for (query, total) in [
         ("tag:many assignee:none", 1050),
+        ("priority:normal,high status:open", 1050),
+        ("-priority:low,high", 1050),
         ("refund", 1000),
         ("w", 500),
         ("tag:many created:<1d call", 1000),
