@@ -107,3 +107,23 @@ test("a failed reply and invitation are shown, corrected and delivered, and no a
   assert.match(log, /refused the recipient \(550 5\.1\.1\)/);
   assert.doesNotMatch(log, /exmaple|jörg|noor/);
 });
+
+test("a trial sends nothing, and the mail still waits for a real start", async (context) => {
+  const { COUNTERSIGN_SMTP_URL, COUNTERSIGN_MAIL_FROM } = site.env;
+  const env = { COUNTERSIGN_SMTP_URL, COUNTERSIGN_MAIL_FROM };
+  const copy = await Installation.start({ env, args: ["--trial"] });
+  context.after(() => copy.stop());
+  const admin = await copy.createTenant();
+  const page = await openConsole(browser, copy, admin);
+  const body = { email: "trial@example.org", role: "agent" };
+  await decide(page, await admin.assistant.write("team_save_member", { body }));
+  const isInvited = () => mails.some(({ recipient }) => recipient === body.email);
+  await page.goto(`${copy.url}/team`);
+  await page.getByText(body.email).first().waitFor();
+  await copy.nodes[0].stop();
+  assert(!isInvited());
+
+  copy.args = [];
+  await copy.restart();
+  await eventually(isInvited, "the invitation");
+});

@@ -97,18 +97,22 @@ impl Browser {
         .await
     }
 
-    /// Sends a form whose one field is a text file.
+    /// Sends a form with what was `typed`, and a text file in its field `files`.
     pub async fn upload(
         &mut self,
         action: &str,
-        field: &str,
+        typed: &[(&str, &str)],
         name: &str,
         text: &str,
     ) -> Result<Page> {
-        let part = format!(
-            "Content-Disposition: form-data; name=\"{field}\"; filename=\"{name}\"\r\n\r\n{text}"
-        );
-        let body = format!("--part\r\n{part}\r\n--part--\r\n");
+        let part = |names: String, value: &str| {
+            format!("--part\r\nContent-Disposition: form-data; {names}\r\n\r\n{value}\r\n")
+        };
+        let fields = typed
+            .iter()
+            .map(|(field, value)| part(format!("name=\"{field}\""), value));
+        let file = part(format!("name=\"files\"; filename=\"{name}\""), text);
+        let body = fields.chain([file, "--part--\r\n".to_owned()]).collect();
         self.navigate(
             action.into(),
             Some(("multipart/form-data; boundary=part", body)),

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use super::{LONG_ARTICLE_BYTES, Site, any, items, pages};
 use crate::{
     corpus::{self, ARTICLE_BYTES},
+    customer,
     http::Connection,
     load::timed,
     mcp::with_request_id,
@@ -17,7 +18,7 @@ const UPDATE: &str = "knowledge_update_article";
 const DELETE: &str = "knowledge_delete_article";
 
 /// Each tool, and a field that its result must have.
-pub const TOOLS: [(&str, &str); 41] = [
+pub const TOOLS: [(&str, &str); 45] = [
     ("knowledge_get_categories", "/items/0/name"),
     ("knowledge_list_articles", "/items/0/title"),
     ("knowledge_get_article", "/content"),
@@ -35,6 +36,8 @@ pub const TOOLS: [(&str, &str); 41] = [
     ("bot_save_faq", "/approvalUrl"),
     ("ticket_list", "/items/0/subject"),
     ("ticket_get", "/messages/0/text"),
+    ("ticket_get_attachment", "/text"),
+    ("ticket_create", "/result/id"),
     ("ticket_update", "/result"),
     ("ticket_add_note", "/result"),
     ("ticket_reply", "/approvalUrl"),
@@ -59,6 +62,8 @@ pub const TOOLS: [(&str, &str); 41] = [
     ("settings_get", "/name"),
     ("team_list", "/items/0"),
     ("workflow_list", "/items"),
+    ("workflow_save", "/approvalUrl"),
+    ("workflow_delete", "/operationId"),
 ];
 
 /// The tools whose work depends on an article's length.
@@ -203,6 +208,10 @@ impl Setup<'_> {
             "translation_list_todo" => json!({"locale": "de"}),
             "bot_test" => json!({"question": format!("How do I {query}?")}),
             "ticket_get" => json!({"id": ticket()?}),
+            "ticket_get_attachment" => self.attachment().await?,
+            "ticket_create" => {
+                with_request_id(json!({"body": {"subject": title, "text": customer::message(n)}}))
+            }
             "knowledge_create_category" => with_request_id(json!({"body": {"name": title}})),
             CREATE => with_request_id(json!({"body": site.article(self.bytes).0})),
             "ticket_add_note" => with_request_id(json!({"id": ticket()?, "body": {"text": title}})),
@@ -264,6 +273,8 @@ impl Setup<'_> {
                 json!({"body": {"email": format!("colleague{n}@example.com"), "role": "editor"}})
             }
             "settings_update" => json!({"body": {"name": title}}),
+            "workflow_save" => json!({"kind": "group", "body": {"title": corpus::marker(n)}}),
+            "workflow_delete" => json!({"kind": "view", "id": self.personal_view().await?}),
             _ => return Ok(json!({})),
         };
         self.connection.previewed(tool, arguments).await
@@ -303,14 +314,41 @@ impl Setup<'_> {
         let n = corpus::fresh();
         let (mut admin, _) = pages::sign_in(self.site).await?;
         let page = admin
+            .upload("/import", &[], &format!("guide-{n}.md"), &corpus::text(n))
+            .await?;
+        Ok(page.path.trim_start_matches("/import/").to_owned())
+    }
+
+    /// The arguments that name a file which a new customer has sent.
+    async fn attachment(&mut self) -> Result<Value> {
+        let n = corpus::fresh();
+        let typed = [
+            ("request_id", &*format!("{n:032}")),
+            ("email", &customer::email(n)),
+            ("subject", &corpus::title(n)),
+            ("message", &customer::message(n)),
+        ];
+        let mut browser = self.site.browser();
+        let page = browser
             .upload(
-                "/import",
-                "files",
-                &format!("guide-{n}.md"),
+                &self.site.help("contact"),
+                &typed,
+                "log.txt",
                 &corpus::text(n),
             )
             .await?;
-        Ok(page.path.trim_start_matches("/import/").to_owned())
+        let id = customer::ticket_id(&page.path)?;
+        let ticket = self
+            .connection
+            .call("ticket_get", &json!({"id": id}))
+            .await?;
+        Ok(json!({"id": id, "attachmentId": ticket["messages"][0]["attachments"][0]["id"]}))
+    }
+
+    async fn personal_view(&mut self) -> Result<Value> {
+        let body = json!({"title": corpus::marker(corpus::fresh()), "query": "status:open", "personal": true});
+        let arguments = with_request_id(json!({"kind": "view", "body": body}));
+        Ok(self.connection.write("workflow_save", &arguments).await?["result"]["id"].take())
     }
 
     async fn category(&mut self) -> Result<Value> {
