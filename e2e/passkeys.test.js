@@ -47,6 +47,10 @@ test("a member adds a passkey, approves with it, and removes it", async (t) => {
 
   await page.goto(`${site.url}/account`);
   await page.getByText("Old laptop").click();
+  await password.fill("not the password");
+  await press(page, "Remove passkey");
+  await page.locator("details [role=alert]:focus").waitFor();
+  await assertAccessible(page);
   await password.fill(admin.password);
   await press(page, "Remove passkey");
   await page.context().clearCookies();

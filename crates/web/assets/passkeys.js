@@ -90,6 +90,8 @@ function enable(form) {
   // Back can bring the page again as it was left.
   addEventListener("pageshow", () => (button.disabled = false));
   form.hidden = false;
+  // The server has refused the last answer.
+  if (!problem.hidden) button.focus();
 }
 
 if ("PublicKeyCredential" in window) {

@@ -36,8 +36,16 @@ pub(super) fn check(engine: &Engine, purpose: Purpose<'_>, challenge: &str) -> R
     let (expiry, rest) = bytes.split_first_chunk::<8>().ok_or_else(lapsed)?;
     let nonce = rest.first_chunk::<32>().ok_or_else(lapsed)?;
     let is_ours = secret::equal(&signed(engine, purpose, expiry, nonce), challenge);
-    let is_live = engine.now() < Time(i64::from_be_bytes(*expiry));
-    (is_ours && is_live).then_some(()).ok_or_else(lapsed)
+    if !is_ours {
+        return Err(lapsed());
+    }
+    if engine.now() >= Time(i64::from_be_bytes(*expiry)) {
+        return Err(Error::forbidden(format!(
+            "The time to answer the passkey prompt has run out. Try again, and answer it within {} minutes.",
+            LIFETIME.as_secs() / 60
+        )));
+    }
+    Ok(())
 }
 
 /// Works once for each challenge.

@@ -352,6 +352,61 @@ async fn adding_and_removing_take_the_password_and_are_logged() {
     assert!(log.contains("Add a passkey for") && log.contains("Remove a passkey of"));
 }
 
+/// The form that holds the page's only error.
+fn form_with_error(page: &Reply) -> &str {
+    let shown = page.text.match_indices(r#"role="alert""#);
+    let is_hidden = |at: usize| {
+        page.text[at..]
+            .split('>')
+            .next()
+            .unwrap()
+            .contains("hidden")
+    };
+    let shown: Vec<_> = shown.filter(|(at, _)| !is_hidden(*at)).collect();
+    let [(at, _)] = shown[..] else {
+        panic!("one error: {}", page.text)
+    };
+    let start = page.text[..at].rfind("<form").unwrap();
+    let end = start + page.text[start..].find("</form>").unwrap();
+    assert!(at < end, "the error is in no form");
+    &page.text[start..end]
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_error_shows_at_the_form_that_caused_it() {
+    let desk = Desk::new();
+    let mut owner = Owner::with_passkey(&desk, &desk.tenant().await).await;
+    let id = owner.console.get("/account").await.value_of("id");
+    for (act, id) in [("change-password", None), ("remove-passkey", Some(&id))] {
+        let mut fields = vec![("act", act), ("current", "wrong")];
+        fields.extend(id.map(|id| ("id", id.as_str())));
+        let page = post(&mut owner.console, "/account", &fields).await;
+        assert!(form_with_error(&page).contains(act));
+        assert_eq!(page.text.contains("<details open>"), id.is_some());
+    }
+
+    let without_form = [("act", "remove-second-factor"), ("current", "wrong")];
+    let page = post(&mut owner.console, "/account", &without_form).await;
+    assert!(page.text.contains("not your current password"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_prompt_that_outlasts_its_challenge_or_the_sign_in_is_explained() {
+    let desk = Desk::new();
+    let mut owner = Owner::new(&desk, &desk.tenant().await).await;
+    let late = owner.create(&Claims::usual()).await;
+    desk.advance(5 * 60);
+    let page = owner.add(&late).await;
+    let form = form_with_error(&page);
+    assert!(form.contains("within 5 minutes") && form.contains(r#"value="Laptop""#));
+
+    let answer = owner.create(&Claims::usual()).await;
+    post(&mut owner.console, "/sign-out", &[]).await;
+    let page = owner.add(&answer).await;
+    assert_eq!(page.status, 403);
+    assert!(page.text.contains("Your sign-in ended"));
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn it_is_a_second_factor_that_a_password_cannot_replace_and_an_admin_can_remove() {
     let desk = Desk::new();

@@ -2,7 +2,7 @@
 
 use askama::Template;
 use auth::{passkey, password, session, sign_in::Recheck};
-use axum::extract::State;
+use axum::{extract::State, response::Response};
 use desk::{
     pages::team::{GetOwnAccess, Passkey, Session},
     team::{
@@ -20,7 +20,7 @@ use super::{Done, Outcome, back_to};
 use crate::{
     access::{Browser, Person},
     console::Frame,
-    page::{Form, Page, Params},
+    page::{Form, Page, Params, html_refusing},
 };
 
 #[derive(Template)]
@@ -28,6 +28,7 @@ use crate::{
 struct AccountPage<'a> {
     frame: Frame,
     outcome: &'a Outcome,
+    refused: Option<&'a Change>,
     account: Stored<Account>,
     role: String,
     /// How many are left, if there is a second factor.
@@ -48,7 +49,44 @@ struct AccountPage<'a> {
     has_mail_server: bool,
 }
 
-#[derive(Clone, Copy, Deserialize)]
+impl AccountPage<'_> {
+    /// The error, if it is this form's. Each passkey has forms of its own.
+    fn error_of(&self, act: Act, passkey: Option<&Passkey>) -> Option<&Error> {
+        let id = passkey.map(|it| it.id);
+        self.refused.filter(|it| it.act == act && it.id == id)?;
+        self.outcome.error.as_ref()
+    }
+
+    fn has_error_for(&self, passkey: &Passkey) -> bool {
+        self.refused.is_some_and(|it| it.id == Some(passkey.id))
+    }
+
+    /// Whether a form shows the error. The page may no longer have the one that was sent.
+    fn is_error_at_form(&self) -> bool {
+        self.refused.is_some_and(|form| match form.act {
+            Act::RenamePasskey | Act::RemovePasskey => {
+                self.passkeys.iter().any(|it| Some(it.id) == form.id)
+            }
+            _ if form.id.is_some() => false,
+            Act::Rename | Act::SetDigest | Act::EndSession => true,
+            Act::SetSignature => self.signature.is_some(),
+            Act::ChangePassword => self.uses_password,
+            Act::AddPasskey => self.offers_passkeys && !self.is_provider_required,
+            Act::RemoveSecondFactor => self.recovery_codes.is_some() && !self.is_factor_required,
+        })
+    }
+
+    fn new_passkey_name(&self) -> &str {
+        let form = self.refused.filter(|it| it.act == Act::AddPasskey);
+        form.and_then(|it| it.name.as_deref()).unwrap_or_default()
+    }
+}
+
+#[derive(Template)]
+#[template(path = "team/passkey-not-added.html")]
+struct PasskeyNotAdded;
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum Act {
     Rename,
@@ -62,7 +100,7 @@ enum Act {
     EndSession,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub(super) struct Change {
     request_id: String,
     act: Act,
@@ -80,10 +118,13 @@ pub(super) struct Change {
     session: Option<Id>,
 }
 
+fn signed_out() -> Error {
+    Error::forbidden("Sign in again.")
+}
+
 /// The account, and this browser's session.
 fn own(engine: &Engine, browser: &Browser) -> Result<(Stored<Account>, Session)> {
-    let (holder, session) = session::find(engine, &browser.cookie)?
-        .ok_or_else(|| Error::forbidden("Sign in again."))?;
+    let (holder, session) = session::find(engine, &browser.cookie)?.ok_or_else(signed_out)?;
     Ok((holder.account, session))
 }
 
@@ -98,20 +139,26 @@ pub(super) async fn show(
 
 pub(super) async fn change(
     State(engine): State<Engine>,
-    Person(caller): Person,
+    person: Result<Person, Response>,
     browser: Browser,
-    Form(form): Form<Change>,
+    form: Result<Form<Change>, Response>,
 ) -> Page {
-    let signature = form.signature.clone();
-    match apply(&engine, &caller, &browser, form).await {
+    let (caller, form) = match (person, form) {
+        (Ok(Person(caller)), Ok(Form(form))) => (caller, form),
+        // Their device has just said that it made the passkey, so a bare sign-in page would mislead.
+        (Err(response), Ok(Form(form)))
+            if form.act == Act::AddPasskey && response.status().is_redirection() =>
+        {
+            return html_refusing(&signed_out(), &PasskeyNotAdded);
+        }
+        (Err(response), _) | (_, Err(response)) => return Ok(response),
+    };
+    match apply(&engine, &caller, &browser, form.clone()).await {
         Ok(done) => back_to("/account", done),
-        Err(error) => render(
-            &engine,
-            &caller,
-            &browser,
-            &Outcome::refused(error),
-            signature,
-        ),
+        Err(error) => {
+            let outcome = Outcome::refused(error);
+            render(&engine, &caller, &browser, &outcome, Some(&form))
+        }
     }
 }
 
@@ -217,17 +264,19 @@ fn render(
     caller: &Caller,
     browser: &Browser,
     outcome: &Outcome,
-    typed_signature: Option<String>,
+    refused: Option<&Change>,
 ) -> Page {
     let (account, current) = own(engine, browser)?;
     let own = engine.ask(caller, GetOwnAccess)?;
     let (digest, time_zone) = engine.ask(caller, GetDigest)?;
+    let typed_signature = refused.and_then(|it| it.signature.clone());
     let signature = typed_signature.or(engine.ask(caller, GetSignature)?);
     let can_reply = caller.can(Permission::ReplyToTickets);
     outcome.render(&AccountPage {
         role: super::role_title(caller.member().map_or("", |it| &it.role.name)),
         frame: Frame::load(engine, caller, "/account")?,
         outcome,
+        refused,
         account,
         recovery_codes: own.recovery_codes,
         is_factor_required: own.is_factor_required,
