@@ -233,3 +233,21 @@ test("on a phone and without script, one pane shows at a time and every form is 
   await page.locator("#queue .row", { hasText: "high" }).waitFor();
   assert.equal(new URL(page.url()).search, "?view=snoozed");
 });
+
+test("a deadline's badge and the side panel count it alike", async (t) => {
+  const { admin, page } = await workspace(t, {});
+  const body = { title: "Usual", firstReplyMinutes: 170 };
+  await decide(page, await admin.assistant.write("workflow_save", { kind: "target", body }));
+  const { id } = await contact(site, admin.slug, { subject: "Late", email: "pat@example.org" });
+  await page.clock.install();
+  await page.goto(`${site.url}/inbox/${id}`);
+  const badge = page.locator("[data-due]").first();
+  const panel = page.locator("#deadlines time");
+  assert.equal(await badge.textContent(), "Due in 2h");
+  assert.equal(await panel.textContent(), "in 2 hours");
+  // The server's clock stays behind, so it must not render the badge again.
+  await page.context().setOffline(true);
+  await page.clock.fastForward("01:30:00");
+  assert.equal(await badge.textContent(), "Due in 1h");
+  assert.equal(await panel.textContent(), "in 1 hour");
+});

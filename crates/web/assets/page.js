@@ -1,18 +1,17 @@
 // What every page gains with script: times in the reader's zone, copy and unfold buttons, and a live count of approvals.
+import { wholeUnits } from "./duration.js";
 import { forgetSaved } from "./editor/kept.js";
 
 const ABSOLUTE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 const RELATIVE = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
-const DAY = 86_400;
 
 /** @param {Date} time */
 function inWords(time) {
-  const seconds = (time.getTime() - Date.now()) / 1000;
-  const distance = Math.abs(seconds);
-  if (distance >= DAY) return ABSOLUTE.format(time);
-  if (distance >= 5400) return RELATIVE.format(Math.round(seconds / 3600), "hour");
-  if (distance >= 60) return RELATIVE.format(Math.round(seconds / 60), "minute");
-  return seconds > 2 ? "in under a minute" : "just now";
+  const left = time.getTime() - Date.now();
+  const [count, unit] = wholeUnits(left);
+  if (unit === "day") return ABSOLUTE.format(time);
+  if (count > 0) return RELATIVE.format(Math.sign(left) * count, unit);
+  return left > 2000 ? "in under a minute" : "just now";
 }
 
 export function showTimes() {

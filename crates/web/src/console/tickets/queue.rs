@@ -228,6 +228,7 @@ impl QueuePane<'_> {
     }
 }
 
+/// Rounded down, like `assets/duration.js`, which takes over in the browser.
 pub(super) fn briefly(minutes: i64) -> String {
     const HOUR: i64 = 60;
     const DAY: i64 = 24 * HOUR;
