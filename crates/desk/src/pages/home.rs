@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use engine::{Context, PageQuery, ReviewQueue};
-use model::{Need, Operation, Permission, Result};
-use store::LogFilter;
+use model::{Id, Need, Operation, Permission, Result};
+use store::{LogFilter, Select};
 
 use super::inbox::Queue;
 use crate::{
@@ -14,6 +14,7 @@ use crate::{
         email::Mailbox,
         mailboxes::{ListMailboxes, MailboxStatus},
     },
+    workflow::webhooks::Webhook,
 };
 
 const PENDING_SHOWN: usize = 5;
@@ -27,8 +28,30 @@ pub struct Overview {
     pub progress: Progress,
     /// For those who can mend them.
     pub broken_mailboxes: Vec<MailboxStatus>,
+    pub failed_webhooks: Vec<FailedWebhook>,
     /// For those who may read tickets: the open ones, and their own unsolved ones.
     pub tickets: Option<(i64, i64)>,
+}
+
+/// A webhook with deliveries that were given up.
+pub struct FailedWebhook {
+    pub id: Id,
+    pub title: String,
+    pub reason: String,
+}
+
+impl FailedWebhook {
+    fn all(cx: &Context<'_>) -> Result<Vec<Self>> {
+        let mut failed = Vec::new();
+        for webhook in cx.list(&Select::<Webhook>::all())? {
+            failed.extend(Webhook::last_failure(webhook.id, cx)?.map(|reason| Self {
+                id: webhook.id,
+                title: webhook.value.title,
+                reason,
+            }));
+        }
+        Ok(failed)
+    }
 }
 
 /// How far the tenant has come.
@@ -95,13 +118,14 @@ impl PageQuery for GetOverview {
             ..own
         };
         let tickets = || Result::<_>::Ok((Queue::Open.count(cx)?, Queue::Mine.count(cx)?));
-        let mut broken_mailboxes = match caller.can(Permission::ManageSettings) {
-            true => ListMailboxes.read(cx)?,
-            false => Vec::new(),
+        let (mut broken_mailboxes, failed_webhooks) = match caller.can(Permission::ManageSettings) {
+            true => (ListMailboxes.read(cx)?, FailedWebhook::all(cx)?),
+            false => Default::default(),
         };
         broken_mailboxes.retain(|it| it.fault().is_some());
         Ok(Overview {
             broken_mailboxes,
+            failed_webhooks,
             pending: waiting
                 .read(cx)?
                 .into_iter()

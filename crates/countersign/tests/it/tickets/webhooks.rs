@@ -269,6 +269,39 @@ async fn a_delivery_is_tried_for_three_days_and_can_be_sent_again_under_its_id()
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn home_tells_admins_once_of_deliveries_that_were_given_up() {
+    let desk = desk();
+    let admin = desk.tenant().await;
+    let agent = admin.colleague(Role::Agent).await;
+    let receiver = Receiver::start().await;
+    let webhook = receiver
+        .listen(&admin, json!({ "events": ["ticket.opened"] }))
+        .await;
+    let notices = async |user: &User| {
+        let home = Browser::of(user).await.get("/").await;
+        home.text.matches("Deliveries of the webhook").count()
+    };
+    receiver.status.store(500, Relaxed);
+    open(&admin, json!({})).await;
+    open(&admin, json!({})).await;
+    receiver.after(0, &desk).await;
+    assert_eq!(notices(&admin).await, 0, "they are still being tried");
+    receiver.after(73 * HOUR, &desk).await;
+    assert_eq!(notices(&admin).await, 1);
+    assert_eq!(notices(&agent).await, 0);
+
+    Browser::of(&admin)
+        .await
+        .post(&page_of(&webhook), &[("act", "resend")])
+        .await;
+    assert_eq!(notices(&admin).await, 0);
+    receiver.after(73 * HOUR, &desk).await;
+    assert_eq!(notices(&admin).await, 1);
+    desk.advance(11 * 24 * HOUR);
+    assert_eq!(notices(&admin).await, 0);
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn correcting_the_address_sends_what_waits_at_once() {
     let desk = desk();
     let admin = desk.tenant().await;

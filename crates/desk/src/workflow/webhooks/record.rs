@@ -1,6 +1,6 @@
 use auth::fetch::Guard;
 use engine::{Context, Edit, Field, Kind, Tx};
-use model::{Error, Keys, Permission, Record, Result, Stored};
+use model::{Error, Id, Keys, Permission, Record, Result, Stored, Time};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -55,11 +55,18 @@ impl Webhook {
         if let Some(problem) = KeptQuery::problem(&webhook.query, cx)? {
             return Ok(Some(format!("It matches no ticket. {problem}")));
         }
-        let latest = cx.deliveries(webhook.id, false, (model::Time(i64::MAX), webhook.id), 10)?;
+        let latest = cx.deliveries(webhook.id, false, (Time(i64::MAX), webhook.id), 10)?;
         let tried = latest.into_iter().find(|it| it.outcome.is_some());
         Ok(tried
             .filter(|it| it.status != DeliveryStatus::Delivered)
             .and_then(|it| it.outcome))
+    }
+
+    /// How the latest delivery that was given up ended, until it is sent again or is too old to be kept.
+    pub fn last_failure(id: Id, cx: &Context<'_>) -> Result<Option<String>> {
+        let latest = cx.deliveries(id, true, (Time(i64::MAX), id), 1)?.pop();
+        let recent = latest.filter(|it| cx.now < it.queued_at + sending::KEPT_FOR);
+        Ok(recent.and_then(|it| it.outcome))
     }
 }
 

@@ -31,7 +31,7 @@ const PAUSES: [Duration; 7] = [
     Duration::from_hours(10),
 ];
 const GIVEN_UP_AFTER: Duration = Duration::from_hours(3 * 24);
-const KEPT_FOR: Duration = Duration::from_hours(14 * 24);
+pub(super) const KEPT_FOR: Duration = Duration::from_hours(14 * 24);
 const MOST_SENT_AGAIN: usize = 1000;
 
 /// Adds a delivery. Returns the task to enqueue for it, if one is needed.

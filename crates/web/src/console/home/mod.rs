@@ -4,7 +4,7 @@ use askama::Template;
 use axum::{Router, extract::State, routing::get};
 use desk::{
     help::health::Count,
-    pages::home::{GetOverview, NeedsAttention, Progress},
+    pages::home::{FailedWebhook, GetOverview, NeedsAttention, Progress},
     tickets::mailboxes::MailboxStatus,
 };
 use engine::Engine;
@@ -31,6 +31,7 @@ struct Home {
     recent: Vec<Operation>,
     progress: Progress,
     broken_mailboxes: Vec<MailboxStatus>,
+    failed_webhooks: Vec<FailedWebhook>,
     /// For those who may read tickets: the open ones, and their own unsolved ones.
     tickets: Option<(i64, i64)>,
 }
@@ -44,6 +45,7 @@ async fn home(State(engine): State<Engine>, Person(caller): Person) -> Page {
         recent: overview.recent,
         progress: overview.progress,
         broken_mailboxes: overview.broken_mailboxes,
+        failed_webhooks: overview.failed_webhooks,
         tickets: overview.tickets,
     })
 }
