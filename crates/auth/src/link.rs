@@ -15,6 +15,7 @@ use crate::{
     throttle::{Allowance, Guess},
 };
 
+pub const INVITATION_LIFETIME: Duration = Duration::from_hours(7 * 24);
 const RESETS_FROM_ONE_NETWORK: Limit = Limit::per_hour("reset requests", 30);
 const REMINDERS: Limit = Limit::per_hour("invitations to this member", 5);
 const RESETS_AN_HOUR_TO_ONE_ADDRESS: u32 = 5;
@@ -36,10 +37,10 @@ pub(crate) fn issue(
 ) -> Result<String> {
     crate::session::require_human(account)?;
     let token = secret::draw(world, "csl_");
-    let lifetime = Duration::from_hours(match why {
-        Purpose::Invitation => 7 * 24,
-        Purpose::Reset => 1,
-    });
+    let lifetime = match why {
+        Purpose::Invitation => INVITATION_LIFETIME,
+        Purpose::Reset => Duration::from_hours(1),
+    };
     let is_invitation = matches!(why, Purpose::Invitation);
     writer.set_password_link(
         account.id,

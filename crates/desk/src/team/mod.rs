@@ -3,6 +3,7 @@
 mod connections;
 mod credentials;
 pub mod digest;
+mod invitations;
 mod logo;
 mod members;
 mod passkeys;
@@ -33,7 +34,9 @@ pub(crate) fn register(registry: &mut Registry) {
     registry
         .query::<ListTeam>()
         .action::<SaveMember>()
-        .action::<ChangeRole>();
+        .action::<ChangeRole>()
+        .subscribe(invitations::follow_member)
+        .subscribe(invitations::follow_role);
     registry
         .query::<GetSettings>()
         .action::<UpdateSettings>()

@@ -90,6 +90,31 @@ async fn an_invitation_is_mailed_only_once_approved_and_any_admin_can_mail_anoth
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_higher_role_replaces_a_mailed_invitation_unless_it_has_run_out() {
+    let (desk, server) = MailServer::start();
+    let admin = desk.tenant().await;
+    let body = json!({ "email": "noor@example.com", "role": "viewer" });
+    let invited = admin
+        .write("team_save_member", json!({ "body": body }))
+        .await;
+    let old = link_in(&server.delivered(&desk).await[0]);
+    let giving = |role| json!({ "id": invited["result"]["id"], "body": { "role": role } });
+    let mut browser = Browser::new(&desk.engine);
+
+    let preview = admin.preview("team_save_member", giving("agent")).await;
+    assert!(preview["warnings"].to_string().contains("stops working"));
+    assert_eq!(browser.get(&old).await.status, 200);
+    admin.write("team_save_member", giving("agent")).await;
+    assert_eq!(browser.get(&old).await.status, 404);
+    let new = link_in(&server.delivered(&desk).await[0]);
+    assert_eq!(browser.get(&new).await.status, 200);
+
+    desk.advance(7 * 86_400);
+    admin.write("team_save_member", giving("admin")).await;
+    assert!(server.delivered(&desk).await.is_empty());
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_reset_tells_only_the_mailbox_and_ends_all_access() {
     let (desk, server) = MailServer::start();
     let admin = desk.tenant().await;

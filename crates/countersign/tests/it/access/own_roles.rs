@@ -1,5 +1,6 @@
 //! Roles that a tenant makes, and assistants' own accounts.
 
+use auth::link::{self, Purpose};
 use model::{Code, Role};
 use serde_json::{Value, json};
 
@@ -244,6 +245,43 @@ async fn a_manager_gets_no_link_for_an_invited_member_who_has_been_raised_above_
     act(&admin, "team_save_member", raising).await.unwrap();
     assert_eq!(browser.post(&path, &asking).await.status, 403);
     assert!(!browser.get(&path).await.text.contains("Save role"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_link_that_was_handed_over_ends_when_its_account_gains_a_permission() {
+    let desk = Desk::new();
+    let admin = desk.tenant().await;
+    let role = admin.role("Auditor", &["log.read"]).await;
+    let invitation = json!({ "body": { "email": "new@example.com", "role": "editor" } });
+    let id = act(&admin, "team_save_member", invitation).await.unwrap()["id"].take();
+    let new_link = async || {
+        let account = id.as_str().unwrap().parse().unwrap();
+        let link = link::hand_over(&desk.engine, &admin.person, account, Purpose::Invitation);
+        link.await
+            .unwrap()
+            .split_once("link=")
+            .unwrap()
+            .1
+            .to_owned()
+    };
+    let works = |token: &str| link::holder(&desk.engine, token).is_ok();
+    let give = async |role: &str| {
+        let change = json!({ "id": id, "body": { "role": role } });
+        act(&admin, "team_save_member", change).await.unwrap();
+    };
+
+    let token = new_link().await;
+    give("admin").await;
+    assert!(!works(&token));
+    let token = new_link().await;
+    give("Auditor").await;
+    assert!(works(&token), "a lower role leaves it alone");
+
+    let permissions = ["log.read", "articles.write"];
+    let wider =
+        json!({ "id": role.own(), "revision": 1, "name": "Auditor", "permissions": permissions });
+    act(&admin, "team_save_role", wider).await.unwrap();
+    assert!(!works(&token));
 }
 
 #[tokio::test(flavor = "multi_thread")]
