@@ -40,7 +40,7 @@ fn next_expired(
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct EraseExpired {
     /// A long ticket is erased by a job, and is still there when the next is looked for.
     after: Option<(Time, Id)>,
@@ -79,19 +79,27 @@ impl Routine for FindExpired {
     const EVERY: Duration = Duration::from_hours(1);
 
     async fn run(engine: &Engine) -> Result<()> {
-        let tenants = engine.installation().read(|all| all.tenants())?;
-        for tenant in tenants.iter().filter(|it| !it.suspended) {
-            let books = engine.installation().tenant(tenant.id);
-            if books
-                .read(|reader| next_expired(None, reader, engine.now()))?
-                .is_some()
-            {
-                let queue = engine.clone();
-                books
-                    .write(move |writer| queue.enqueue(writer, &EraseExpired { after: None }))
-                    .await?;
-            }
-        }
-        Ok(())
+        let has_work =
+            |reader: &Reader<'_>| Ok(next_expired(None, reader, engine.now())?.is_some());
+        enqueue_where(engine, has_work, EraseExpired { after: None }).await
     }
+}
+
+/// Gives the task to each tenant that has work for it and is not suspended.
+pub(super) async fn enqueue_where(
+    engine: &Engine,
+    has_work: impl Fn(&Reader<'_>) -> Result<bool>,
+    task: impl Task + Copy,
+) -> Result<()> {
+    let tenants = engine.installation().read(|all| all.tenants())?;
+    for tenant in tenants.iter().filter(|it| !it.suspended) {
+        let books = engine.installation().tenant(tenant.id);
+        if books.read(&has_work)? {
+            let queue = engine.clone();
+            books
+                .write(move |writer| queue.enqueue(writer, &task))
+                .await?;
+        }
+    }
+    Ok(())
 }

@@ -10,7 +10,7 @@ use store::{Select, tickets::TicketFilter};
 use super::Copies;
 use crate::tickets::Ticket;
 
-const ERASED_AT_ONCE: usize = 25;
+pub(super) const ERASED_AT_ONCE: usize = 25;
 
 model::words! {
     pub enum HoldReason {
@@ -29,6 +29,14 @@ model::words! {
 }
 
 impl HoldReason {
+    /// Whether such mail is erased in time. The rest may be a person's only word to the desk, and waits for a decision.
+    pub fn expires(self) -> bool {
+        matches!(
+            self,
+            Self::Automatic | Self::Spam | Self::Blocked | Self::Loop
+        )
+    }
+
     pub fn explanation(self) -> &'static str {
         match self {
             Self::Automatic => {

@@ -7,6 +7,7 @@ mod arrival;
 mod copies;
 mod deliver;
 mod envelope;
+mod expiry;
 mod held;
 mod intake;
 mod mailbox;
@@ -20,6 +21,7 @@ pub use copies::{Copies, Copy, CopyState, ListCopied, SetCopy};
 pub use deliver::{Delivered, Entrance, Outcome, deliver, release};
 use engine::Registry;
 pub use envelope::Envelope;
+pub use expiry::HELD_FOR_DAYS;
 pub(super) use held::erase_some;
 pub use held::{DiscardMail, HeldMail, HoldReason};
 pub use mailbox::{DeleteMailbox, Mailbox, SaveMailbox};
@@ -36,5 +38,7 @@ pub(super) fn register(registry: &mut Registry) {
         .action::<ReplacePostingSecret>()
         .action::<intake::TakeIn>()
         .action::<DiscardMail>()
-        .action::<SetCopy>();
+        .action::<SetCopy>()
+        .task::<expiry::EraseExpiredMail>()
+        .routine::<expiry::FindExpiredMail>();
 }

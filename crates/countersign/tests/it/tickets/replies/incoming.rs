@@ -212,6 +212,35 @@ async fn a_bounce_fails_the_reply_and_reopens_nothing() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn held_mail_expires_after_thirty_days_unless_a_person_may_be_waiting() {
+    const DAY: u64 = 86_400;
+    const SPAM: &str = "X-Spam-Flag: YES\n";
+    let desk = Desk::new();
+    let user = with_mailbox(&desk).await;
+    // More of each than one step reads or erases.
+    for number in 0..201 {
+        deliver_raw(&user, format!("Subject: No sender\n\n{number}")).await;
+    }
+    let mut kept = held(&user);
+    for number in 0..26 {
+        deliver(&user, PAT, SPAM, &number.to_string()).await;
+    }
+    deliver(&user, PAT, "Auto-Submitted: auto-replied\n", "Away").await;
+    deliver(&user, "help@example.com", "", "A loop").await;
+    let held_after = async |days| {
+        desk.advance(days * DAY);
+        desk.engine.upkeep().await.unwrap();
+        desk.engine.run_due_tasks().await.unwrap();
+        held(&user)
+    };
+    assert_eq!(held_after(29).await.len(), 201 + 28);
+
+    deliver(&user, PAT, SPAM, "Newer").await;
+    kept.extend(held(&user).last());
+    assert_eq!(held_after(1).await, kept);
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn what_is_doubtful_is_held_and_can_be_released() {
     let desk = Desk::new();
     let user = with_mailbox(&desk).await;
