@@ -7,11 +7,15 @@ use model::{Code, Id, Result, Time};
 use store::tickets::Milestone;
 
 use super::{Rule, Trigger, idle};
-use crate::tickets::{Count, Sort, Status, Term, TicketItem, TicketPage, TicketQuery};
+use crate::tickets::{
+    Author, Count, Message, Sort, Status, Term, Ticket, TicketItem, TicketPage, TicketQuery,
+};
 
 pub(super) const LOOKING_BACK: Duration = Duration::from_hours(30 * 24);
-/// Of the tickets that missed a deadline, only the latest are tried.
+/// Where each ticket must be read to tell whether the event happened, only the latest are tried.
 const MOST_TRIED: usize = 1000;
+/// How far back in a ticket its customer's words are looked for.
+const MESSAGES_READ: usize = 20;
 
 /// What a rule with some event and query would have applied to.
 pub struct Trial {
@@ -24,24 +28,60 @@ pub struct Trial {
 impl Trial {
     pub fn of(trigger: Trigger, query: &str, shown: usize, cx: &Context<'_>) -> Result<Self> {
         let tickets = past_tickets(trigger, query, cx)?;
-        let recent = if trigger == Trigger::Overdue {
-            let (late, count) = late_among(&tickets, cx)?;
-            TicketPage {
-                items: TicketItem::rows(&late[..shown.min(late.len())], cx)?,
+        let recent = match with_event(trigger, &tickets, cx)? {
+            Some((ids, count)) => TicketPage {
+                items: TicketItem::rows(&ids[..shown.min(ids.len())], cx)?,
                 total: count.number,
                 total_is_capped: count.is_capped,
                 next_cursor: None,
-            }
-        } else {
-            tickets.page(Sort::Newest, &Paging::new(shown, None), cx)?
+            },
+            None => tickets.page(Sort::Newest, &Paging::new(shown, None), cx)?,
         };
         let older = count_older(trigger, query, cx)?;
         Ok(Self { recent, older })
     }
 }
 
-/// Those that have missed a deadline, even if they have been answered since. The newest comes first.
-fn late_among(tickets: &TicketQuery, cx: &Context<'_>) -> Result<(Vec<Id>, Count)> {
+/// Those to which the event has happened, newest first. None if the query has already seen to that.
+fn with_event(
+    trigger: Trigger,
+    tickets: &TicketQuery,
+    cx: &Context<'_>,
+) -> Result<Option<(Vec<Id>, Count)>> {
+    let latest = || tickets.first(Sort::Newest, MOST_TRIED + 1, cx);
+    let found = match trigger {
+        Trigger::Overdue => try_each(late_tickets(tickets, cx)?, |id| tickets.matches(id, cx)),
+        Trigger::CustomerWrote => try_each(latest()?, |id| has_written_again(id, cx)),
+        Trigger::Updated => try_each(latest()?, |id| Ok(cx.get::<Ticket>(id)?.revision > 1)),
+        // A rule for idle tickets also reaches those that are not yet quiet for long enough.
+        Trigger::Opened | Trigger::Rated | Trigger::Idle => return Ok(None),
+    };
+    found.map(Some)
+}
+
+fn try_each(ids: Vec<Id>, test: impl Fn(Id) -> Result<bool>) -> Result<(Vec<Id>, Count)> {
+    let is_capped = ids.len() > MOST_TRIED;
+    let mut passed = Vec::new();
+    for id in ids.into_iter().take(MOST_TRIED) {
+        if test(id)? {
+            passed.push(id);
+        }
+    }
+    let number = passed.len() as i64;
+    Ok((passed, Count { number, is_capped }))
+}
+
+/// The messages that a ticket is opened with do not count.
+fn has_written_again(ticket: Id, cx: &Context<'_>) -> Result<bool> {
+    let opened = cx.get::<Ticket>(ticket)?.created_at;
+    let latest = cx.list(&Message::of(ticket).newest_first().limit(MESSAGES_READ))?;
+    Ok(latest
+        .iter()
+        .any(|it| it.author == Author::Customer && it.created_at > opened))
+}
+
+/// Those that have missed a deadline, even if they have been answered since, newest first. Not all of them match.
+fn late_tickets(tickets: &TicketQuery, cx: &Context<'_>) -> Result<Vec<Id>> {
     let mut all = BTreeSet::new();
     // Reports leave out a deadline that had passed before its target was made.
     let overdue = TicketQuery::parse("due:<now", cx)?.within(tickets.clone());
@@ -52,20 +92,10 @@ fn late_among(tickets: &TicketQuery, cx: &Context<'_>) -> Result<(Vec<Id>, Count
             all.insert(deadline.ticket);
         }
     })?;
-    let mut late = Vec::new();
-    for id in all.iter().rev().take(MOST_TRIED) {
-        if tickets.matches(*id, cx)? {
-            late.push(*id);
-        }
-    }
-    let count = Count {
-        number: late.len() as i64,
-        is_capped: all.len() > MOST_TRIED,
-    };
-    Ok((late, count))
+    Ok(all.into_iter().rev().collect())
 }
 
-/// The recent tickets that match, whether or not they have missed a deadline.
+/// The recent tickets that match, before [`with_event`] narrows them.
 fn past_tickets(trigger: Trigger, query: &str, cx: &Context<'_>) -> Result<TicketQuery> {
     let mut terms = Term::all_in(query);
     if trigger == Trigger::Opened {
@@ -99,9 +129,9 @@ pub(super) fn older_tickets(cx: &Context<'_>) -> Result<TicketQuery> {
 
 /// None if its query names something that does not exist, or not yet.
 pub(super) fn count(rule: &Rule, cx: &Context<'_>) -> Result<Option<Count>> {
-    let count = |tickets: TicketQuery| match rule.trigger {
-        Trigger::Overdue => late_among(&tickets, cx).map(|(_, count)| count),
-        _ => tickets.count(cx),
+    let count = |tickets: TicketQuery| match with_event(rule.trigger, &tickets, cx)? {
+        Some((_, count)) => Ok(count),
+        None => tickets.count(cx),
     };
     if_usable(past_tickets(rule.trigger, &rule.query, cx).and_then(count))
 }

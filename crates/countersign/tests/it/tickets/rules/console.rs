@@ -242,3 +242,31 @@ async fn the_trial_finds_late_tickets_that_were_answered_and_old_ones_that_are_i
         "{trial}"
     );
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_trial_counts_only_tickets_that_were_changed_or_written_to_again() {
+    let desk = Desk::new();
+    let admin = desk.tenant().await;
+    let answered = open(&admin, json!({})).await;
+    let changed = open(&admin, json!({ "subject": "Retagged" })).await;
+    let continued = open(&admin, json!({ "subject": "Continued" })).await;
+    desk.advance(HOUR);
+    admin.write("ticket_reply", saying(answered, "Soon")).await;
+    triage(&admin, changed, json!({ "priority": "low" })).await;
+    write(&admin, continued, "Any news?").await;
+    let mut browser = Browser::of(&admin).await;
+    for (event, subject) in [
+        ("ticket.updated", "Retagged"),
+        ("ticket.customer_wrote", "Continued"),
+    ] {
+        let address = format!("/workflow/rules/trial?event={event}");
+        let trial = browser.get(&address).await.text;
+        assert!(
+            trial.contains("1 ticket<") && trial.contains(subject),
+            "{trial}"
+        );
+        let body = json!({ "title": "Raise", "event": event, "set": { "priority": "high" } });
+        let saving = json!({ "kind": "rule", "body": body });
+        assert_eq!(admin.preview("workflow_save", saving).await["matches"], 1);
+    }
+}
