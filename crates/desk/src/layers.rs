@@ -7,6 +7,7 @@ use std::{fs, path::Path};
 const LAYERS: &[&str] = &[
     "languages",
     "lists",
+    "time",
     "storage",
     "knowledge",
     "translation",

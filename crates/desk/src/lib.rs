@@ -21,6 +21,7 @@ pub mod search;
 mod storage;
 pub mod team;
 pub mod tickets;
+mod time;
 pub mod translation;
 pub mod unpublished;
 pub mod workflow;

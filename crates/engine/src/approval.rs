@@ -12,7 +12,7 @@ use crate::{
     Engine,
     effect::Effect,
     pipeline::{Rehearsal, Request, version_conflict},
-    proposals::{Course, SECOND_PERSON},
+    proposals::{Course, SECOND_PERSON, author_of},
 };
 
 const LONGEST_REASON: usize = 2000;
@@ -191,7 +191,8 @@ impl Engine {
         mut operation: Operation,
     ) -> Result<Operation> {
         if operation.is_overdue(self.now()) {
-            (operation.status, operation.finished_at) = (Status::Expired, operation.expires_at);
+            operation.status = Status::Expired;
+            operation.finished_at = operation.expires_at;
             operation.undoable = false;
             writer.update_operation(&operation)?;
         }
@@ -199,8 +200,9 @@ impl Engine {
     }
 
     pub(crate) fn end(&self, operation: &mut Operation, status: Status) {
-        (operation.status, operation.finished_at, operation.undoable) =
-            (status, Some(self.now()), false);
+        operation.status = status;
+        operation.finished_at = Some(self.now());
+        operation.undoable = false;
     }
 
     /// Applies a decision to an operation, if it is still pending once the tenant is locked.
@@ -304,18 +306,12 @@ impl Engine {
         person: &Caller,
         operation: &Operation,
     ) -> Result<Caller> {
-        let member = operation
-            .account
-            .map(|id| reader.member(id))
-            .transpose()?
-            .flatten();
+        let member = author_of(operation, reader)?;
         let connection = operation
             .connection
             .map(|id| reader.live_connection(id, self.now()))
             .transpose()?
             .flatten();
-        let member =
-            member.ok_or_else(|| Error::forbidden("The account has been suspended or removed."))?;
         let connection = connection.ok_or_else(|| {
             Error::forbidden(
                 "The connection that asked has been revoked or has expired. Connect and ask again.",

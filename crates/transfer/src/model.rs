@@ -79,11 +79,6 @@ pub struct Content {
 }
 
 impl Content {
-    /// The keys of the articles that it links to.
-    pub fn linked_keys(&self) -> impl Iterator<Item = &str> {
-        self.links.iter().map(|(_, key)| key.as_str())
-    }
-
     /// The Markdown to store. A link whose article has no id stays as the source had it.
     pub fn resolve(&self, id_of: impl Fn(&str) -> Option<i64>) -> String {
         let edits = self

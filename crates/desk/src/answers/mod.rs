@@ -80,3 +80,7 @@ pub async fn forget_old_questions(engine: &Engine) -> Result<()> {
         .write(move |all| all.delete_questions_before(oldest))
         .await
 }
+
+fn pattern(source: &str) -> regex::Regex {
+    regex::Regex::new(source).expect("the pattern is valid")
+}

@@ -6,11 +6,9 @@ use model::Result;
 use regex::Regex;
 use search::is_function_word;
 
-const LEFT_OUT: &str = "…";
+use super::pattern;
 
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
-}
+const LEFT_OUT: &str = "…";
 
 /// Each match is left out, apart from its group `kept`.
 static DETAILS: LazyLock<[Regex; 6]> = LazyLock::new(|| {

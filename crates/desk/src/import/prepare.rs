@@ -18,7 +18,7 @@ use super::{
     restore,
     staging::Staging,
 };
-use crate::{tickets::email::Mailbox, unpublished::schedule::time_zone};
+use crate::{tickets::email::Mailbox, time::time_zone};
 
 pub struct Request {
     pub path: PathBuf,

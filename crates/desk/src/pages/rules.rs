@@ -178,7 +178,7 @@ impl PageQuery for GetRuleHistory<'_> {
                 runs.push((ticket, item));
             }
         }
-        let zone = reports::time_zone(cx)?;
+        let zone = crate::time::time_zone(cx)?;
         Ok(RuleHistory {
             title,
             rule: cx
@@ -206,7 +206,7 @@ impl PageQuery for UndoBetween<'_> {
     type Output = UndoRule;
 
     fn read(self, cx: &Context<'_>) -> Result<UndoRule> {
-        let zone = reports::time_zone(cx)?;
+        let zone = crate::time::time_zone(cx)?;
         let time = |typed: &str| {
             let local = typed.parse::<jiff::civil::DateTime>().ok();
             let zoned = local.and_then(|it| it.to_zoned_datetime(zone.clone()).ok());

@@ -54,7 +54,7 @@ impl PageQuery for GetSelection<'_> {
         Ok(Selection {
             tickets: cx.find_all(self.ids)?,
             choices: Choices::read(cx)?,
-            zone: crate::unpublished::schedule::time_zone(cx)?,
+            zone: crate::time::time_zone(cx)?,
         })
     }
 }

@@ -10,6 +10,7 @@ use model::{Account, Actor, Caller, Error, Id, Operation, OperationId, Result, S
 use serde::{Deserialize, Serialize};
 
 use super::{Proposed, proposed::is_draft};
+use crate::time::time_zone;
 
 const CHANGED: &str = "The article or the edit has changed in the meantime.";
 
@@ -237,13 +238,6 @@ async fn open_draft(
         Opened::Pending(open) if is_draft(&open.operation) => Some(open),
         _ => None,
     })
-}
-
-/// The tenant's.
-pub fn time_zone(cx: &Context<'_>) -> Result<TimeZone> {
-    let name = cx.settings()?.value.time_zone;
-    let zone = name.and_then(|name| TimeZone::get(&name).ok());
-    Ok(zone.unwrap_or(TimeZone::UTC))
 }
 
 /// Of an hour that the clocks repeat, the first is meant.

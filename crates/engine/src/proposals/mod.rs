@@ -34,7 +34,9 @@ pub(crate) use baseline::{Baseline, Thread};
 pub(crate) use comments::add_review_to;
 pub use decide::Approval;
 pub use history::{History, ReviewHistory, SettledStep};
-use model::{Actor, Caller, Connection, Error, Id, Operation, OperationId, Result, ReviewMode};
+use model::{
+    Actor, Caller, Connection, Error, Id, Member, Operation, OperationId, Result, ReviewMode,
+};
 pub(crate) use open::SECOND_PERSON;
 pub use open::{OpenProposal, Opened, Step};
 pub use propose::Proposing;
@@ -158,13 +160,7 @@ impl Proposal {
         person: &Caller,
         operation: &Operation,
     ) -> Result<Caller> {
-        let member = operation
-            .account
-            .map(|id| reader.member(id))
-            .transpose()?
-            .flatten();
-        let member =
-            member.ok_or_else(|| Error::forbidden("The account has been suspended or removed."))?;
+        let member = author_of(operation, reader)?;
         let actor = match operation.connection {
             None => Actor::Person(member),
             Some(id) => {
@@ -182,6 +178,14 @@ impl Proposal {
             actor,
         })
     }
+}
+
+/// The member whose operation it is, as they are now.
+pub(crate) fn author_of(operation: &Operation, reader: &Reader<'_>) -> Result<Member> {
+    let member = operation.account.map(|id| reader.member(id)).transpose()?;
+    member
+        .flatten()
+        .ok_or_else(|| Error::forbidden("The account has been suspended or removed."))
 }
 
 /// A step's tool and arguments.

@@ -8,6 +8,7 @@ use regex::{Captures, Regex};
 
 use crate::{
     answers::bot::Excerpt,
+    answers::pattern,
     knowledge::{
         markdown::{self, plain_text},
         translation::numbers_in,
@@ -41,10 +42,6 @@ const SPELLED: [(&str, u16); 24] = [
     ("hundred", 100),
     ("thousand", 1000),
 ];
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
-}
 
 static CITATION: LazyLock<Regex> =
     LazyLock::new(|| pattern(r" ?\[\s*[0-9]+(?:\s*,\s*[0-9]+)*\s*\]"));

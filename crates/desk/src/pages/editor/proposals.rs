@@ -88,7 +88,7 @@ impl PageQuery for GetCircumstances<'_> {
         Ok(Circumstances {
             news: news.collect::<Result<_>>()?,
             schedule: Schedule::of(self.open.operation.id, cx)?,
-            zone: schedule::time_zone(cx)?,
+            zone: crate::time::time_zone(cx)?,
         })
     }
 }

@@ -4,11 +4,12 @@ mod sending;
 mod timing;
 
 use engine::{Action, Context, Done, Kind, PageQuery, Registry, Tool, Tx};
-use jiff::tz::TimeZone;
 use model::{Id, Keys, Need, Permission, Record, Result, Stored};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+
+use crate::time::time_zone;
 
 pub(super) fn register(registry: &mut Registry) {
     registry
@@ -67,13 +68,6 @@ impl Digest {
         };
         Ok(Self::stored(account, cx)?.map_or(default, |it| it.value))
     }
-}
-
-fn time_zone(cx: &Context<'_>) -> Result<TimeZone> {
-    let name = cx.settings()?.value.time_zone;
-    Ok(name
-        .and_then(|name| TimeZone::get(&name).ok())
-        .unwrap_or(TimeZone::UTC))
 }
 
 /// The caller's choice, and the name of the time zone that its hour is in.

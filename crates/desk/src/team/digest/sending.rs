@@ -11,7 +11,8 @@ use model::{Account, Actor, Caller, Id, Operation, Result, ReviewMode, Stored, T
 use serde::{Deserialize, Serialize};
 use store::{QueueFilter, Reader, Select};
 
-use super::{Digest, Frequency, time_zone};
+use super::{Digest, Frequency};
+use crate::time::time_zone;
 
 const MOST_COUNTED: usize = 2000;
 const MOST_LISTED: usize = 20;

@@ -10,14 +10,14 @@ use desk::{
     pages::common::AllSettings,
 };
 use engine::Engine;
-use model::{BlobId, Caller, Code, Locale, MenuLink, Operation};
+use model::{BlobId, Caller, Locale, MenuLink};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Done, Outcome, back_to};
+use super::{Done, Outcome, back_unless_proposed};
 use crate::{
     access::Person,
-    console::{Frame, forms::Here},
+    console::Frame,
     page::{Form, Page, Params},
 };
 
@@ -145,8 +145,10 @@ pub(super) async fn save(
     Form(form): Form<Fields>,
 ) -> Page {
     match engine.run(&caller, &form.request_id, form.action()).await {
-        Ok(operation) if !form.image.is_empty() => after(&operation, "saved-without-favicon"),
-        Ok(operation) => after(&operation, "saved"),
+        Ok(operation) if !form.image.is_empty() => {
+            back_unless_proposed(ADDRESS, &operation, "saved-without-favicon")
+        }
+        Ok(operation) => back_unless_proposed(ADDRESS, &operation, "saved"),
         Err(error) => render(
             &engine,
             &caller,
@@ -154,11 +156,6 @@ pub(super) async fn save(
             Some(form.action()),
         ),
     }
-}
-
-pub(super) fn after(operation: &Operation, done: &str) -> Page {
-    let proposed = Here::at(ADDRESS).if_proposed(operation);
-    proposed.map_or_else(|| back_to(ADDRESS, done), Ok)
 }
 
 pub(super) fn render(
@@ -169,13 +166,10 @@ pub(super) fn render(
 ) -> Page {
     let settings = engine.ask(caller, AllSettings)?;
     let now = Appearance::of(&settings.help_centre);
-    let is_overtaken = outcome
-        .error
-        .as_ref()
-        .is_some_and(|it| it.code == Code::VersionConflict);
     let (form, shown) = match typed {
-        // The person has been told, so saving again may replace the colleague's change.
-        Some(SaveAppearance { body, shown }) if is_overtaken => (body.rebased(&shown, &now), now),
+        Some(SaveAppearance { body, shown }) if outcome.is_overtaken() => {
+            (body.rebased(&shown, &now), now)
+        }
         Some(SaveAppearance { body, shown }) => (body, shown),
         None => (now.clone(), now),
     };

@@ -7,7 +7,7 @@ use engine::Engine;
 use model::{Caller, Operation, Result, Status};
 use serde::de::DeserializeOwned;
 
-use super::{ADMIN, Outcome, help_centre, settings};
+use super::{ADMIN, Outcome, back_unless_proposed, help_centre, settings};
 use crate::{
     access::Person,
     body::{Multipart, Unread},
@@ -37,7 +37,9 @@ pub(super) async fn save(
     let saved = upload.store(None, &form.request_id, &engine, &caller).await;
     let typed = form.is_edited().then_some(form);
     match saved {
-        Ok(operation) if typed.is_none() => settings::after(&operation, "saved"),
+        Ok(operation) if typed.is_none() => {
+            back_unless_proposed(settings::ADDRESS, &operation, "saved")
+        }
         saved => settings::render(&engine, &caller, &beside_unsaved(saved), typed),
     }
 }
@@ -54,7 +56,9 @@ pub(super) async fn save_favicon(
         .await;
     let typed = Some(form.action()).filter(|it| it.body != it.shown);
     match saved {
-        Ok(operation) if typed.is_none() => help_centre::after(&operation, "saved"),
+        Ok(operation) if typed.is_none() => {
+            back_unless_proposed(help_centre::ADDRESS, &operation, "saved")
+        }
         saved => help_centre::render(&engine, &caller, &beside_unsaved(saved), typed),
     }
 }

@@ -20,10 +20,13 @@ use axum::{
 };
 use desk::team::ADMIN;
 use engine::Engine;
-use model::{Error, NamedRole, Permission, Role};
+use model::{Code, Error, NamedRole, Operation, Permission, Role};
 use serde::Deserialize;
 
-use crate::page::{Page, html, html_refusing, reworded};
+use crate::{
+    console::forms::Here,
+    page::{Page, html, html_refusing, reworded},
+};
 
 const TABS: [(&str, &str); 4] = [
     ("/team", "Members"),
@@ -50,7 +53,7 @@ pub fn routes() -> Router<Engine> {
         .route("/team/security", get(security::show))
         .route("/team/sso", get(sso::show).post(sso::change))
         .route("/team/{id}", get(member::show).post(member::change))
-        .route("/settings", get(settings::show).post(settings::save))
+        .route(settings::ADDRESS, get(settings::show).post(settings::save))
         .route("/settings/usage", get(usage::show))
         .route("/settings/logo", post(logo::save))
         .route("/settings/favicon", post(logo::save_favicon))
@@ -73,6 +76,13 @@ impl Outcome {
             done: None,
             error: Some(reworded(error)),
         }
+    }
+
+    /// Whether a colleague's change came first. Having been told, the person may save over it.
+    fn is_overtaken(&self) -> bool {
+        self.error
+            .as_ref()
+            .is_some_and(|it| it.code == Code::VersionConflict)
     }
 
     fn render(&self, template: &impl askama::Template) -> Page {
@@ -125,6 +135,12 @@ fn back_to(address: &str, done: &str) -> Page {
         if address.contains('?') { '&' } else { '?' }
     ))
     .into_response())
+}
+
+/// Like [`back_to`], for a change that customers see, which may have gone to a second person.
+fn back_unless_proposed(address: &str, operation: &Operation, done: &str) -> Page {
+    let proposed = Here::at(address).if_proposed(operation);
+    proposed.map_or_else(|| back_to(address, done), Ok)
 }
 
 fn role_hint(role: &NamedRole) -> String {

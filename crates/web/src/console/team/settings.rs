@@ -1,5 +1,7 @@
 //! `/settings`.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use askama::Template;
 use axum::extract::State;
 use desk::{
@@ -13,12 +15,14 @@ use model::{BlobId, BotMode, Caller, Result, Settings};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::{Done, Outcome, back_to};
+use super::{Done, Outcome, back_unless_proposed};
 use crate::{
     access::Person,
     console::Frame,
     page::{Form, Page, Params},
 };
+
+pub(super) const ADDRESS: &str = "/settings";
 
 /// The approval windows on offer, in seconds.
 const WINDOWS: [u32; 7] = [300, 900, 3600, 4 * 3600, 86_400, 3 * 86_400, 7 * 86_400];
@@ -128,12 +132,11 @@ impl Fields {
     /// Each choice, with its label and whether it is the present one.
     fn retentions(&self) -> Vec<(u32, String, bool)> {
         let chosen = self.erase_solved_after_days;
-        let choices =
-            std::collections::BTreeSet::from_iter(RETENTIONS.into_iter().chain([0, chosen]));
+        let choices = BTreeSet::from_iter(RETENTIONS.into_iter().chain([0, chosen]));
         let label = |days: u32| match days {
             0 => "For good".to_owned(),
-            _ if days.is_multiple_of(365) => engine::counted(days as usize / 365, "year"),
-            _ => engine::counted(days as usize, "day"),
+            _ if days.is_multiple_of(365) => counted(days as usize / 365, "year"),
+            _ => counted(days as usize, "day"),
         };
         choices
             .into_iter()
@@ -173,16 +176,12 @@ pub(super) async fn save(
 ) -> Page {
     let saving = async { engine.run(&caller, &form.request_id, form.action()?).await };
     match saving.await {
-        Ok(operation) if !form.image.is_empty() => after(&operation, "saved-without-logo"),
-        Ok(operation) => after(&operation, "saved"),
+        Ok(operation) if !form.image.is_empty() => {
+            back_unless_proposed(ADDRESS, &operation, "saved-without-logo")
+        }
+        Ok(operation) => back_unless_proposed(ADDRESS, &operation, "saved"),
         Err(error) => render(&engine, &caller, &Outcome::refused(error), Some(form)),
     }
-}
-
-/// What customers see of the settings may have gone to a second person.
-pub(super) fn after(operation: &model::Operation, done: &str) -> Page {
-    let proposed = crate::console::forms::Here::at("/settings").if_proposed(operation);
-    proposed.map_or_else(|| back_to("/settings", done), Ok)
 }
 
 pub(super) fn render(
@@ -192,14 +191,14 @@ pub(super) fn render(
     typed: Option<Fields>,
 ) -> Page {
     let settings = engine.ask(caller, AllSettings)?;
-    let frame = Frame::load(engine, caller, "/settings")?;
+    let frame = Frame::load(engine, caller, ADDRESS)?;
     let logo = settings.logo;
     let form = typed.unwrap_or_else(|| Fields::of(settings));
     let usual = format!(
         "{} (the server's default)",
         span(engine.config().approval_ttl.as_secs())
     );
-    let mut windows = std::collections::BTreeMap::from_iter(
+    let mut windows = BTreeMap::from_iter(
         WINDOWS
             .into_iter()
             .chain([form.approval_seconds])

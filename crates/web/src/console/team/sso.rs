@@ -8,13 +8,15 @@ use auth::{
     sso::{Provider, ProviderSettings, SsoAttempt, redirect_uri},
 };
 use axum::{extract::State, http::HeaderMap};
-use desk::pages::team::Roles;
 use desk::{
-    pages::sso::{GetSsoStatus, SsoStatus},
+    pages::{
+        sso::{GetSsoStatus, SsoStatus},
+        team::Roles,
+    },
     team::sso::{RemoveProvider, RequireProvider, connect},
 };
 use engine::Engine;
-use model::{Caller, Code, Permission, Result, Role};
+use model::{Caller, Permission, Result, Role};
 use serde::Deserialize;
 
 use super::{ADMIN, Done, Outcome, back_to};
@@ -163,13 +165,8 @@ fn render(engine: &Engine, caller: &Caller, outcome: &Outcome, typed: Option<Fie
     let stored = stored
         .map(|it| Fields::of(it, it.revision))
         .unwrap_or_default();
-    // Whoever has been told of a colleague's change may save over it.
-    let is_told = outcome
-        .error
-        .as_ref()
-        .is_some_and(|error| error.code == Code::VersionConflict);
     let form = match typed {
-        Some(typed) if is_told => Fields {
+        Some(typed) if outcome.is_overtaken() => Fields {
             revision: stored.revision,
             ..typed
         },
