@@ -6,6 +6,7 @@ use std::{fs, path::Path};
 /// event.
 const LAYERS: &[&str] = &[
     "languages",
+    "limits",
     "lists",
     "time",
     "storage",

@@ -14,6 +14,7 @@ pub mod knowledge;
 pub mod languages;
 #[cfg(test)]
 mod layers;
+mod limits;
 mod lists;
 pub mod pages;
 pub mod redirects;

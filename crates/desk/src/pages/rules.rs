@@ -13,7 +13,7 @@ use crate::{
     tickets::{
         KeptQuery, READ, Ticket, assignable,
         macros::Macro,
-        name_of, reports,
+        name_of,
         rule_runs::{Run, RunItem},
     },
     workflow::{

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use store::Select;
 
 use super::{name_of, routing};
+use crate::limits;
 
 pub(crate) const MOST_GROUPS: i64 = 100;
 /// The state of the group that takes new tickets.
@@ -70,11 +71,7 @@ impl Kind for Group {
     }
 
     fn check(edit: &Edit<'_, Self>, cx: &Context<'_>) -> Result<()> {
-        if edit.before.is_none() && cx.count(&Select::<Self>::all())? > MOST_GROUPS {
-            return Err(Error::conflict(format!(
-                "The limit is {MOST_GROUPS} groups. Delete one first."
-            )));
-        }
+        limits::at_most(MOST_GROUPS, "groups", edit, cx)?;
         if let (Some(group), None) = (edit.before, edit.after)
             && let count @ 1.. = routing::count_unsolved_in(edit.id, cx)?
         {

@@ -8,10 +8,7 @@ use super::{Dispute, Editing, MergeSave};
 use crate::{
     help::Shown,
     knowledge::{Article, READ, Readership, Translation, WRITE, editing::TranslationDraft},
-    unpublished::{
-        Keep, Keeping, Proposed, Written,
-        schedule::{self, Schedule},
-    },
+    unpublished::{Keep, Keeping, Proposed, Written, schedule::Schedule},
 };
 
 /// A change to an article or to one of its translations that waits.

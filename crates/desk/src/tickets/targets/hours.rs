@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use store::Select;
 
 use super::{DAYS, Target, Week, calendar::Calendar, recompute};
+use crate::limits;
 
 const MOST_HOURS: i64 = 20;
 
@@ -65,11 +66,7 @@ impl Kind for Hours {
     }
 
     fn check(edit: &Edit<'_, Self>, cx: &Context<'_>) -> Result<()> {
-        if edit.before.is_none() && cx.count(&Select::<Self>::all())? > MOST_HOURS {
-            return Err(Error::conflict(format!(
-                "The limit is {MOST_HOURS} schedules. Delete one first."
-            )));
-        }
+        limits::at_most(MOST_HOURS, "schedules", edit, cx)?;
         if edit.after.is_none()
             && let Some(target) = cx.list(&Target::counting_in(edit.id))?.first()
         {

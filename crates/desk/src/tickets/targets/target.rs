@@ -8,7 +8,10 @@ use serde::{Deserialize, Serialize};
 use store::Select;
 
 use super::{Hours, Metric, calendar::Calendar, label, recompute};
-use crate::tickets::{Candidate, TicketQuery};
+use crate::{
+    limits,
+    tickets::{Candidate, TicketQuery},
+};
 
 const MOST_TARGETS: i64 = 50;
 
@@ -127,11 +130,7 @@ impl Kind for Target {
     }
 
     fn check(edit: &Edit<'_, Self>, cx: &Context<'_>) -> Result<()> {
-        if edit.before.is_none() && cx.count(&Select::<Self>::all())? > MOST_TARGETS {
-            return Err(Error::conflict(format!(
-                "The limit is {MOST_TARGETS} targets. Delete one first."
-            )));
-        }
+        limits::at_most(MOST_TARGETS, "targets", edit, cx)?;
         match edit.after.and_then(|it| it.hours) {
             Some(hours) if cx.find::<Hours>(hours)?.is_none() => Err(Error::conflict(
                 "The business hours of this target have been deleted. Restore them first.",

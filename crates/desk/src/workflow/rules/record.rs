@@ -1,14 +1,15 @@
 use std::time::Duration;
 
 use engine::{Context, Edit, Field, Kind, Tx, counted};
-use model::{Error, Id, Keys, Permission, Record, Result, Stored, Time};
+use model::{Id, Keys, Permission, Record, Result, Stored, Time};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use store::Select;
 
 use super::{idle, trial};
-use crate::tickets::{
-    Changes, Happened, KeptQuery, Status, Term, macros::Macro, rule_runs::names_of,
+use crate::{
+    limits,
+    tickets::{Changes, Happened, KeptQuery, Status, Term, macros::Macro, rule_runs::names_of},
 };
 
 const MOST_RULES: i64 = 500;
@@ -168,12 +169,7 @@ impl Kind for Rule {
     }
 
     fn check(edit: &Edit<'_, Self>, cx: &Context<'_>) -> Result<()> {
-        if edit.before.is_none() && cx.count(&Select::<Self>::all())? > MOST_RULES {
-            return Err(Error::conflict(format!(
-                "The limit is {MOST_RULES} rules. Delete one first."
-            )));
-        }
-        Ok(())
+        limits::at_most(MOST_RULES, "rules", edit, cx)
     }
 
     fn follow_up(edit: &Edit<'_, Self>, tx: &mut Tx<'_>) -> Result<()> {

@@ -4,11 +4,11 @@ use model::{Error, Id, Keys, Permission, Record, Result, Stored, Time};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use store::Select;
 use url::Url;
 
 use super::{DeliveryStatus, Topic, secret::Seeds, sending};
 use crate::{
+    limits,
     tickets::{KeptQuery, LONGEST_QUERY},
     workflow::Workflow,
 };
@@ -105,12 +105,7 @@ impl Kind for Webhook {
     }
 
     fn check(edit: &Edit<'_, Self>, cx: &Context<'_>) -> Result<()> {
-        if edit.before.is_none() && cx.count(&Select::<Self>::all())? > MOST_WEBHOOKS {
-            return Err(Error::conflict(format!(
-                "The limit is {MOST_WEBHOOKS} webhooks. Delete one first."
-            )));
-        }
-        Ok(())
+        limits::at_most(MOST_WEBHOOKS, "webhooks", edit, cx)
     }
 
     fn follow_up(edit: &Edit<'_, Self>, tx: &mut Tx<'_>) -> Result<()> {

@@ -52,12 +52,6 @@ impl Section {
     }
 }
 
-/// The language model's tab is for those whom the navigation offers the settings.
-fn leads_to_settings(frame: &Frame) -> bool {
-    let mut links = frame.groups.iter().flat_map(|(_, links)| links);
-    links.any(|link| link.address == "/settings")
-}
-
 /// Where a source of the bot's is managed.
 fn address(kind: &str, id: &model::Id) -> String {
     if kind == "faq" {

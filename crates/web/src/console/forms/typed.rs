@@ -53,8 +53,8 @@ impl Typed {
     }
 
     /// The parts of an input that lists several things.
-    pub fn split(&self, name: &str, separator: char) -> Vec<String> {
-        let parts = self.get(name).split(separator).map(str::trim);
+    pub fn split(&self, name: &str, separators: &[char]) -> Vec<String> {
+        let parts = self.get(name).split(separators).map(str::trim);
         parts
             .filter(|it| !it.is_empty())
             .map(str::to_owned)

@@ -23,7 +23,7 @@ impl Typed {
     }
 
     fn tags(&self, name: &str) -> Option<Vec<String>> {
-        self.all(name).next().map(|_| self.split(name, ','))
+        self.all(name).next().map(|_| self.split(name, &[',']))
     }
 
     /// `field.KEY` sets a value even if it is blank, `set.KEY` only if it is not, and `clear=KEY` removes one.

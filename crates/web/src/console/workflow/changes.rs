@@ -45,7 +45,7 @@ pub(super) fn read(typed: &Typed) -> Result<Changes> {
     let mut values: FieldValues = others.fields.clone().unwrap_or_default();
     let filled = typed.starting(FIELD).filter(|(_, text)| !text.is_empty());
     values.extend(filled.map(|(key, text)| (key.to_owned(), text.into())));
-    let tags = |name| Some(typed.split(name, ',')).filter(|it| !it.is_empty());
+    let tags = |name| Some(typed.split(name, &[','])).filter(|it| !it.is_empty());
     Ok(Changes {
         status: typed.parse("status")?,
         priority: typed.parse("priority")?,

@@ -43,7 +43,8 @@ impl Board for Fields {
     fn read(typed: &Typed) -> Result<FieldBody> {
         let field_type = typed.parse("type")?;
         // The form hides the choices of any other type.
-        let choices = (field_type == Some(FieldType::Choice)).then(|| typed.split("choices", '\n'));
+        let choices =
+            (field_type == Some(FieldType::Choice)).then(|| typed.split("choices", &['\n']));
         Ok(FieldBody {
             title: typed.get("title").to_owned(),
             key: Some(typed.get("key").trim().to_owned()),

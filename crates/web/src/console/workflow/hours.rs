@@ -23,11 +23,7 @@ struct Inputs<'a> {
 
 /// The parts of an input, however a person has set them apart.
 fn listed(typed: &Typed, name: &str) -> Vec<String> {
-    let parts = typed.get(name).split([',', ';', '\n']).map(str::trim);
-    parts
-        .filter(|it| !it.is_empty())
-        .map(str::to_owned)
-        .collect()
+    typed.split(name, &[',', ';', '\n'])
 }
 
 impl Board for BusinessHours {

@@ -19,11 +19,9 @@ use axum::{
 use desk::{
     pages::triage::{GetSelection, Selection},
     tickets::{Ticket, WRITE},
-    workflow::{SaveWorkflow, WorkflowKind},
 };
 use engine::{Engine, counted};
 use model::{Caller, Error, Operation, Result, Stored};
-use serde::Serialize;
 
 use super::SECTION;
 use crate::{
@@ -157,16 +155,6 @@ impl Sheet {
             Err(error) => again(self.refused(error)?).await,
         }
     }
-}
-
-/// A new record of one of the workflow's kinds.
-fn saving(kind: WorkflowKind, body: &impl Serialize) -> Result<SaveWorkflow> {
-    Ok(SaveWorkflow {
-        kind,
-        id: None,
-        base_revision: None,
-        body: serde_json::from_value(serde_json::to_value(body)?)?,
-    })
 }
 
 /// The id of what an operation has saved, unless it waits for a second person.

@@ -4,7 +4,7 @@ use askama::Template;
 use desk::{
     pages::triage::GetUnblocked,
     tickets::{Changes, Status},
-    workflow::{BlockedSenderBody, WorkflowKind},
+    workflow::{BlockedSenderBody, SaveWorkflow, WorkflowKind},
 };
 use model::Result;
 
@@ -49,7 +49,7 @@ fn marking(sheet: &Sheet) -> Result<Call> {
     let mut title = format!("Mark {} as spam", sheet.subject());
     for sender in sheet.form.all("block").map(str::to_owned) {
         let body = BlockedSenderBody { sender };
-        steps.push(Call::of(super::saving(
+        steps.push(Call::of(SaveWorkflow::new(
             WorkflowKind::BlockedSender,
             &body,
         )?)?);

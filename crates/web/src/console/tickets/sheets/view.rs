@@ -75,7 +75,7 @@ fn call(id: Option<Id>, sheet: &Sheet) -> Result<Call> {
     Call::of(SaveWorkflow {
         id,
         base_revision: id.and(sheet.form.get("revision").parse().ok()),
-        ..super::saving(kind, &typed(sheet))?
+        ..SaveWorkflow::new(kind, &typed(sheet))?
     })
 }
 
