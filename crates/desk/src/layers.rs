@@ -6,7 +6,9 @@ use std::{fs, path::Path};
 /// event.
 const LAYERS: &[&str] = &[
     "languages",
+    "limits",
     "lists",
+    "time",
     "storage",
     "knowledge",
     "translation",

@@ -14,6 +14,7 @@ pub mod knowledge;
 pub mod languages;
 #[cfg(test)]
 mod layers;
+mod limits;
 mod lists;
 pub mod pages;
 pub mod redirects;
@@ -21,6 +22,7 @@ pub mod search;
 mod storage;
 pub mod team;
 pub mod tickets;
+mod time;
 pub mod translation;
 pub mod unpublished;
 pub mod workflow;

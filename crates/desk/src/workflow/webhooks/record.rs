@@ -1,14 +1,14 @@
 use auth::fetch::Guard;
 use engine::{Context, Edit, Field, Kind, Tx};
-use model::{Error, Keys, Permission, Record, Result, Stored};
+use model::{Error, Id, Keys, Permission, Record, Result, Stored, Time};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use store::Select;
 use url::Url;
 
 use super::{DeliveryStatus, Topic, secret::Seeds, sending};
 use crate::{
+    limits,
     tickets::{KeptQuery, LONGEST_QUERY},
     workflow::Workflow,
 };
@@ -55,11 +55,18 @@ impl Webhook {
         if let Some(problem) = KeptQuery::problem(&webhook.query, cx)? {
             return Ok(Some(format!("It matches no ticket. {problem}")));
         }
-        let latest = cx.deliveries(webhook.id, false, (model::Time(i64::MAX), webhook.id), 10)?;
+        let latest = cx.deliveries(webhook.id, false, (Time(i64::MAX), webhook.id), 10)?;
         let tried = latest.into_iter().find(|it| it.outcome.is_some());
         Ok(tried
             .filter(|it| it.status != DeliveryStatus::Delivered)
             .and_then(|it| it.outcome))
+    }
+
+    /// How the latest delivery that was given up ended, until it is sent again or is too old to be kept.
+    pub fn last_failure(id: Id, cx: &Context<'_>) -> Result<Option<String>> {
+        let latest = cx.deliveries(id, true, (Time(i64::MAX), id), 1)?.pop();
+        let recent = latest.filter(|it| cx.now < it.queued_at + sending::KEPT_FOR);
+        Ok(recent.and_then(|it| it.outcome))
     }
 }
 
@@ -98,12 +105,7 @@ impl Kind for Webhook {
     }
 
     fn check(edit: &Edit<'_, Self>, cx: &Context<'_>) -> Result<()> {
-        if edit.before.is_none() && cx.count(&Select::<Self>::all())? > MOST_WEBHOOKS {
-            return Err(Error::conflict(format!(
-                "The limit is {MOST_WEBHOOKS} webhooks. Delete one first."
-            )));
-        }
-        Ok(())
+        limits::at_most(MOST_WEBHOOKS, "webhooks", edit, cx)
     }
 
     fn follow_up(edit: &Edit<'_, Self>, tx: &mut Tx<'_>) -> Result<()> {
