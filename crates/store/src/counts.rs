@@ -5,6 +5,7 @@
 
 use std::{cell::RefCell, collections::BTreeMap};
 
+use memchr::memmem;
 use model::Result;
 
 use crate::sql::{Cell, Sql};
@@ -59,7 +60,8 @@ impl Counts {
 
     /// Writes the changes if the statement might see them.
     pub fn write_before(&self, statement: &str, sql: &Sql) -> Result<()> {
-        let is_named = |table: &&str| statement.contains(table);
+        let is_named =
+            |table: &&str| memmem::find(statement.as_bytes(), table.as_bytes()).is_some();
         let is_needed = self.log.borrow().behind.iter().any(is_named);
         if is_needed { self.write(sql) } else { Ok(()) }
     }

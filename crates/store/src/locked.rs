@@ -27,19 +27,15 @@ struct Counters {
     knowledge_changed: bool,
 }
 
-enum Known {
-    Unchanged(Rc<RecordRow>),
-    /// The change may yet be rolled back, so only the database can tell.
-    Changed,
-}
-
 #[derive(Default)]
 pub(crate) struct Locked {
     /// Written once, before the commit.
     counters: RefCell<HashMap<TenantId, Counters>>,
     at_savepoint: RefCell<HashMap<TenantId, Counters>>,
     /// The writes of a group or a batch mostly read the same settings and categories.
-    records: RefCell<HashMap<TenantId, HashMap<Id, Known>>>,
+    records: RefCell<HashMap<TenantId, HashMap<Id, Rc<RecordRow>>>>,
+    /// The records that a rewind would change back.
+    changed: RefCell<Vec<(TenantId, Id)>>,
 }
 
 impl Locked {
@@ -104,46 +100,56 @@ impl Locked {
     ) -> Result<Option<Rc<RecordRow>>> {
         let mut tenants = self.records.borrow_mut();
         let records = tenants.entry(tenant).or_default();
-        match records.get(&id) {
-            Some(Known::Unchanged(row)) => Ok(Some(row.clone())),
-            Some(Known::Changed) => read(),
-            None => read()
-                .inspect(|row| records.extend(row.clone().map(|row| (id, Known::Unchanged(row))))),
+        if let Some(row) = records.get(&id) {
+            return Ok(Some(row.clone()));
         }
+        let row = read()?;
+        records.extend(row.clone().map(|row| (id, row)));
+        Ok(row)
     }
 
-    pub fn will_change(&self, tenant: TenantId, id: Id) {
-        self.records
-            .borrow_mut()
-            .entry(tenant)
-            .or_default()
-            .insert(id, Known::Changed);
+    /// Notes a change of a record. Given the row as it was, if that is known, `change` returns what it becomes, or
+    /// nothing to have it read again.
+    pub fn change(
+        &self,
+        tenant: TenantId,
+        id: Id,
+        change: impl FnOnce(Option<&RecordRow>) -> Option<RecordRow>,
+    ) {
+        self.changed.borrow_mut().push((tenant, id));
+        let mut tenants = self.records.borrow_mut();
+        let records = tenants.entry(tenant).or_default();
+        let row = change(records.remove(&id).as_deref());
+        records.extend(row.map(|row| (id, Rc::new(row))));
+    }
+
+    pub fn forget(&self, tenant: TenantId, id: Id) {
+        self.change(tenant, id, |_| None);
     }
 
     pub fn will_delete_any(&self, tenant: TenantId) {
-        self.records
-            .borrow_mut()
-            .entry(tenant)
-            .or_default()
-            .values_mut()
-            .for_each(|known| *known = Known::Changed);
+        self.records.borrow_mut().remove(&tenant);
     }
 
     /// Notes where [`Self::rewind`] returns to: the savepoint just set.
     pub fn mark(&self) {
+        self.changed.borrow_mut().clear();
         self.at_savepoint
             .borrow_mut()
             .clone_from(&self.counters.borrow());
     }
 
-    /// This also gives up the locks taken since the savepoint.
-    pub fn rewind(&self, sql: &Sql) -> Result<()> {
+    /// Follows a rollback to the savepoint, which also gives up the locks taken since.
+    pub fn rewind(&self) {
         let still_locked = self.at_savepoint.borrow();
         self.counters.borrow_mut().clone_from(&still_locked);
-        self.records
-            .borrow_mut()
-            .retain(|tenant, _| still_locked.contains_key(tenant));
-        sql.control("ROLLBACK TO job")
+        let mut tenants = self.records.borrow_mut();
+        tenants.retain(|tenant, _| still_locked.contains_key(tenant));
+        for (tenant, id) in self.changed.take() {
+            if let Some(records) = tenants.get_mut(&tenant) {
+                records.remove(&id);
+            }
+        }
     }
 
     pub fn save(&self, sql: &Sql) -> Result<()> {

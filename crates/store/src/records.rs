@@ -42,6 +42,18 @@ pub struct RawRecord<'a> {
     pub data: &'a str,
 }
 
+impl RawRecord<'_> {
+    fn row(&self, created_at: Time, updated_at: Time) -> RecordRow {
+        RecordRow {
+            kind: self.kind.to_owned(),
+            revision: self.revision,
+            created_at,
+            updated_at,
+            data: self.data.to_owned(),
+        }
+    }
+}
+
 impl Reader<'_> {
     pub fn find<T: Record>(&self, id: Id) -> Result<Option<Stored<T>>> {
         let Some(row) = self.record_row(id)?.filter(|row| row.kind == T::KIND) else {
@@ -177,7 +189,8 @@ impl Writer<'_> {
                 },
             data,
         } = record;
-        self.locked.will_change(self.tenant, *id);
+        self.locked
+            .change(self.tenant, *id, |_| Some(record.row(created_at, now)));
         self.sql.send(
             "INSERT INTO records (tenant_id, id, kind, revision, parent_id, owner_id, key, state, text_hash,
                  created_at, updated_at, data)
@@ -215,7 +228,9 @@ impl Writer<'_> {
             data,
             ..
         } = record;
-        self.locked.will_change(self.tenant, *id);
+        self.locked.change(self.tenant, *id, |old| {
+            Some(record.row(old?.created_at, now))
+        });
         if (parent, owner, key, state) != (&old.parent, &old.owner, &old.key, &old.state) {
             self.sql.send(
                 "UPDATE records SET parent_id = $3, owner_id = $4, key = $5, state = $6 WHERE tenant_id = $1 AND id = $2",
@@ -229,7 +244,7 @@ impl Writer<'_> {
     }
 
     pub fn delete_record(&self, id: Id) -> Result<()> {
-        self.locked.will_change(self.tenant, id);
+        self.locked.forget(self.tenant, id);
         self.sql.send(
             "DELETE FROM records WHERE tenant_id = $1 AND id = $2",
             params![self.tenant, id],
@@ -238,7 +253,7 @@ impl Writer<'_> {
 
     /// Gives a record the times that it had elsewhere. That is neither journalled nor a new revision.
     pub fn backdate(&self, id: Id, created_at: Time, updated_at: Time) -> Result<()> {
-        self.locked.will_change(self.tenant, id);
+        self.locked.forget(self.tenant, id);
         let update =
             "UPDATE records SET created_at = $3, updated_at = $4 WHERE tenant_id = $1 AND id = $2";
         self.sql

@@ -114,7 +114,8 @@ impl Writer<'_> {
     /// Undoes everything that this write has done so far, and lets it carry on.
     pub fn rewind(&self) -> Result<()> {
         self.group.counts.rewind();
-        self.locked.rewind(self.sql.unmetered)?;
+        self.locked.rewind();
+        self.sql.unmetered.send("ROLLBACK TO job", &[])?;
         self.locked.lock(self.sql.unmetered, self.tenant).map(drop)
     }
 }

@@ -322,7 +322,8 @@ impl Worker {
             state.meter.reset();
             if !job.run(&writer) {
                 state.counts.rewind();
-                locked.rewind(sql)?;
+                locked.rewind();
+                sql.control("ROLLBACK TO job")?;
             }
             let was_slow = job_started.elapsed() >= LONGEST_GROUP;
             self.shared.waiting.lock().jobs.finish(running, was_slow);

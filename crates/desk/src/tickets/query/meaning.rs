@@ -18,7 +18,7 @@ use super::{
 };
 use crate::tickets::{
     Channel, CustomField, FieldType, Group, Holder, Priority, Rating, Status, fields, labels,
-    merge::MERGED, reports, terms,
+    merge::MERGED, terms,
 };
 
 /// Of one pasted address, this many words are looked for.
@@ -185,7 +185,7 @@ fn unknown<'a>(noun: &str, name: &str, known: impl Iterator<Item = &'a str>) -> 
 }
 
 fn during(moment: Moment, counting: Counting, text: &str, cx: &Context<'_>) -> Result<Condition> {
-    let span = times::span(text, counting, cx.now, &reports::time_zone(cx)?).ok_or_else(|| {
+    let span = times::span(text, counting, cx.now, &crate::time::time_zone(cx)?).ok_or_else(|| {
         Error::invalid(format!(
             "{} is not a time. Give < or > and a day, as in >2027-01-31 or <today, or a length in m, h, d or w, as in <7d.",
             quoted(text)

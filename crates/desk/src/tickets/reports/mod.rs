@@ -21,7 +21,7 @@ use counting::{Rows, Values};
 pub use dimension::Dimension;
 use engine::{Context, PageQuery, Query, Tool};
 pub use figures::{Definition, Unit};
-use jiff::{ToSpan, civil::Date, tz::TimeZone};
+use jiff::{ToSpan, civil::Date};
 pub use listing::{FindCounted, Heading, Item, ListCounted, Listing, ReadCounted};
 use model::{Need, Permission, Result};
 use period::MOST_DAYS;
@@ -93,14 +93,6 @@ pub struct Series {
     pub starts: Vec<Date>,
     pub opened: Vec<i64>,
     pub solved: Vec<i64>,
-}
-
-/// The tenant's, in which its days begin.
-pub(crate) fn time_zone(cx: &Context<'_>) -> Result<TimeZone> {
-    let name = cx.settings()?.value.time_zone;
-    Ok(name
-        .and_then(|name| TimeZone::get(&name).ok())
-        .unwrap_or(TimeZone::UTC))
 }
 
 impl Query for GetReport {

@@ -30,7 +30,7 @@ pub struct Period {
 impl Period {
     /// By default the last 30 days, with today.
     pub(super) fn chosen(days: Option<u16>, to: Option<&str>, cx: &Context<'_>) -> Result<Self> {
-        let zone = super::time_zone(cx)?;
+        let zone = crate::time::time_zone(cx)?;
         let to = match to.filter(|date| !date.is_empty()) {
             Some(date) => date
                 .parse()
