@@ -2,6 +2,7 @@
 
 use std::{
     net::{IpAddr, SocketAddr, ToSocketAddrs},
+    str::FromStr,
     sync::Arc,
     time::Duration,
 };
@@ -48,7 +49,49 @@ impl From<Guard> for Route {
 /// Keeps outbound connections to public addresses, and to the networks that the operator allows.
 #[derive(Clone, Default)]
 pub struct Guard {
-    pub allowed: Vec<IpNet>,
+    pub allowed: Vec<Allowance>,
+}
+
+/// A private network, or one port of one address.
+#[derive(Clone)]
+pub struct Allowance {
+    pub network: IpNet,
+    port: Option<u16>,
+}
+
+impl From<IpNet> for Allowance {
+    fn from(network: IpNet) -> Self {
+        Self {
+            network,
+            port: None,
+        }
+    }
+}
+
+impl FromStr for Allowance {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let text = text.trim();
+        if let Ok(socket) = text.parse::<SocketAddr>() {
+            return Ok(Self {
+                network: socket.ip().into(),
+                port: Some(socket.port()),
+            });
+        }
+        let network = text
+            .parse()
+            .or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
+        network
+            .map(Self::from)
+            .map_err(|_| "give a network, an address, or an address and a port")
+    }
+}
+
+impl Allowance {
+    fn covers(&self, socket: &SocketAddr) -> bool {
+        self.network.contains(&socket.ip()) && self.port.is_none_or(|port| port == socket.port())
+    }
 }
 
 impl Guard {
@@ -74,8 +117,7 @@ impl Guard {
     }
 
     fn allows(&self, socket: &SocketAddr) -> bool {
-        let address = socket.ip();
-        self.allowed.iter().any(|it| it.contains(&address))
+        self.allowed.iter().any(|it| it.covers(socket))
     }
 
     /// Plain HTTP goes only to the allowed networks.
@@ -296,6 +338,17 @@ mod tests {
         assert!(passes("http://127.0.0.1:81/") && passes("https://127.0.0.1/"));
         assert!(!passes("http://127.0.0.2/") && !passes("https://127.0.0.2/"));
         assert!(!passes("http://11.0.0.1/") && !passes("ftp://127.0.0.1/"));
+    }
+
+    #[test]
+    fn an_allowed_port_opens_no_other() {
+        let allowed = ["127.0.0.1:8090", "[::1]:8090"].map(|it| it.parse().unwrap());
+        let guard = Guard {
+            allowed: allowed.into(),
+        };
+        let passes = |url: &str| guard.route(url.parse().unwrap()).is_ok();
+        assert!(passes("http://127.0.0.1:8090/") && passes("http://[::1]:8090/"));
+        assert!(!passes("http://127.0.0.1:8091/") && !passes("https://127.0.0.1/"));
     }
 
     /// Literal addresses need no look-up, and routing connects to nothing.

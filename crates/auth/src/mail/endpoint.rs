@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use url::{Host, Url};
 
 use super::failure;
-use crate::fetch::Guard;
+use crate::fetch::{Allowance, Guard};
 
 const LONGEST_FIELD: usize = 1000;
 
@@ -178,7 +178,7 @@ impl Endpoint {
             let own = [Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()];
             guard
                 .allowed
-                .extend(own.map(|it: IpAddr| ipnet::IpNet::from(it)));
+                .extend(own.map(|it: IpAddr| Allowance::from(ipnet::IpNet::from(it))));
         }
         let host = self.host.clone();
         let port = self.port;

@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 
 use auth::{
-    fetch::{Guard, Route},
+    fetch::{Allowance, Guard, Route},
     gate::{Gate, IpNet},
     mail::Mailer,
     oauth,
@@ -38,10 +38,15 @@ pub struct Flags {
     #[arg(long, env = "COUNTERSIGN_TRUSTED_PROXY", global = true, value_delimiter = ',', value_parser = network,
           value_name = "NETWORK")]
     trusted_proxy: Vec<IpNet>,
-    /// A private network that mailboxes and outbound requests may reach; repeat it, or separate with commas
-    #[arg(long, env = "COUNTERSIGN_OUTBOUND_ALLOW", global = true, value_delimiter = ',', value_parser = network,
-          value_name = "NETWORK")]
-    outbound_allow: Vec<IpNet>,
+    /// A private network, or an ADDRESS:PORT, that mailboxes and outbound requests may reach; repeat it, or separate with commas
+    #[arg(
+        long,
+        env = "COUNTERSIGN_OUTBOUND_ALLOW",
+        global = true,
+        value_delimiter = ',',
+        value_name = "NETWORK"
+    )]
+    outbound_allow: Vec<Allowance>,
     /// Another site whose scripts may call /mcp and /api/v1; repeat it, or separate with commas
     #[arg(
         long,

@@ -35,7 +35,7 @@ pub fn access(
     credential: &Credential,
 ) -> Result<Access> {
     let guard = engine.service::<Guard>()?;
-    let is_allowed = |ip: IpAddr| guard.allowed.iter().any(|network| network.contains(&ip));
+    let is_allowed = |ip: IpAddr| guard.allowed.iter().any(|it| it.network.contains(&ip));
     Access::new(vendor, address, credential, is_allowed).map_err(Error::invalid)
 }
 
