@@ -108,7 +108,7 @@ test("the guide's receiver verifies signatures with the specification's library,
   assert.notEqual(await page.getByText("whsec_").textContent(), secret);
   await page.goto(draft.approvalUrl);
   await press(page, "Reject");
-  await printed(`operation ${draft.operationId} was rejected`);
+  await printed(`operation ${draft.operationId} was rejected. It was for the ticket with the id `);
   await page.goto(deliveries);
   await page.getByText("Delivered", { exact: true }).first().waitFor();
   await inspect(page);

@@ -21,7 +21,8 @@ Set its priority and tags. If our articles answer it, draft a reply and submit i
 If a draft of yours is already pending, name it in replaces. If you are unsure, add a note instead.`;
   }
   if (type === "review.decided" && data.status === "rejected" && data.tool === "ticket_reply") {
-    return `The reply in operation ${data.operationId} was rejected. Read the reason with mcp_operation.
+    return `The reply in operation ${data.operationId} was rejected. It was for the ticket with the id ${data.ticketId}.
+Read the reason with mcp_operation.
 If it asks for another reply, draft one and submit it with review: "team". Otherwise do nothing.`;
   }
 }

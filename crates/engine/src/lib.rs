@@ -48,8 +48,8 @@ pub use page::{Page, Paging, RESULT_BUDGET, json_size, piece};
 pub use preparation::Preparation;
 pub use projection::{AnyEdit, Correction, Projection};
 pub use proposals::{
-    Approval, History, News, OpenProposal, Opened, Pending, Proposing, QueueItem, QueueView,
-    ReviewHistory, ReviewQueue, SettledStep, Stale, Step,
+    Approval, History, News, OpenProposal, Opened, Pending, ProposedRecord, Proposing, QueueItem,
+    QueueView, ReviewHistory, ReviewQueue, SettledStep, Stale, Step,
 };
 pub use registry::{Entry, Registry};
 pub use relocation::{Relocate, Relocated, relocate};

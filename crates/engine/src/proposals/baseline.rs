@@ -124,6 +124,19 @@ impl Baseline {
         subjects.into_values().collect()
     }
 
+    /// Each step with what it is about: the records that it changes or answers, or failing those, the ones it names.
+    pub(super) fn topics(&self) -> impl Iterator<Item = (usize, Id)> {
+        self.0.iter().flat_map(|(step, premises)| {
+            let answered = premises.threads.iter().map(|thread| thread.parent);
+            let touched = premises.records.iter().map(|seen| seen.id);
+            let mut ids: Vec<_> = answered.chain(touched).collect();
+            if ids.is_empty() {
+                ids.clone_from(&premises.named);
+            }
+            ids.into_iter().map(|id| (*step, id))
+        })
+    }
+
     pub(super) fn needs(&self, step: usize) -> impl Iterator<Item = usize> {
         self.0
             .get(&step)

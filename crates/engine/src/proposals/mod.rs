@@ -40,7 +40,7 @@ use model::{
 pub(crate) use open::SECOND_PERSON;
 pub use open::{OpenProposal, Opened, Step};
 pub use propose::Proposing;
-pub use queue::{Pending, QueueItem, ReviewQueue};
+pub use queue::{Pending, ProposedRecord, QueueItem, ReviewQueue};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 pub use stale::{News, Stale};

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use model::{Id, Need, Operation, OperationId, Permission, Result, ReviewMode, Status};
+use model::{Code, Id, Need, Operation, OperationId, Permission, Result, ReviewMode, Status};
 use serde::{Serialize, Serializer};
 use store::{QueueFilter, QueueView};
 
+use super::Proposal;
 use crate::{Context, PageQuery, effect::Effect};
 
 /// A record names this many of its pending writes, and a preview warns of as many.
@@ -23,6 +24,16 @@ pub struct Pending {
     pub review: Option<ReviewMode>,
     #[serde(skip)]
     pub author: Option<Id>,
+}
+
+/// An existing record that a proposal is or was about.
+#[derive(Serialize)]
+pub struct ProposedRecord {
+    pub kind: String,
+    pub id: Id,
+    /// In a batch, the first step about it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub step: Option<usize>,
 }
 
 fn as_text<S: Serializer>(id: &OperationId, to: S) -> Result<S::Ok, S::Error> {
@@ -83,6 +94,29 @@ impl Context<'_> {
             author: it.account,
         };
         Ok(writes.into_iter().map(pending).collect())
+    }
+
+    /// The first records of a proposal that still exist and are in the caller's sight. An erased proposal has none.
+    pub fn proposed_records(&self, id: OperationId, limit: usize) -> Result<Vec<ProposedRecord>> {
+        let proposal = match Proposal::read(self, id) {
+            Err(error) if error.code == Code::NotFound => return Ok(Vec::new()),
+            proposal => proposal?,
+        };
+        let mut seen = HashSet::new();
+        let mut records = Vec::new();
+        for (step, id) in proposal.baseline.topics() {
+            if records.len() == limit {
+                break;
+            }
+            if seen.insert(id)
+                && self.hidden_by(id)?.is_none()
+                && let Some(kind) = self.kind_of(id)?
+            {
+                let step = proposal.effect.is_batch.then_some(step);
+                records.push(ProposedRecord { kind, id, step });
+            }
+        }
+        Ok(records)
     }
 
     /// How many proposals this view of the caller's queue holds.

@@ -157,5 +157,10 @@ fn records(operation: &Operation, cx: &Context<'_>) -> Result<Vec<(String, Id)>>
             .collect::<Result<_>>()?
     };
     records.dedup();
+    if records.is_empty() && operation.expires_at.is_some() {
+        // A reply changes no existing record, and is still about its ticket.
+        let proposed = cx.proposed_records(operation.id, RECORDS_SHOWN)?;
+        records.extend(proposed.into_iter().map(|it| (it.kind, it.id)));
+    }
     Ok(records)
 }

@@ -9,11 +9,15 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, timeout_at};
 
 use crate::{
-    Answer, Engine, Registry, Review, Tool, arguments, proposals::add_review_to, registry::Handler,
+    Answer, Context, Engine, Registry, Review, Tool, arguments, proposals::add_review_to,
+    registry::Handler,
 };
 
 /// As many steps of a batch as fit in a result, however long their ids.
 const STEPS_AT_ONCE: usize = 500;
+
+/// An ended proposal names this many of its records.
+const RECORDS_NAMED: usize = 20;
 
 const OPERATION: Tool = Tool::new(
     "mcp_operation",
@@ -180,7 +184,10 @@ async fn follow(engine: &Engine, caller: &Caller, arguments: Value) -> Result<An
         if is_rendered { 0 } else { offset },
     );
     if operation.expires_at.is_some() && offset == 0 {
-        engine.read_slowly(caller, |cx| add_review_to(&mut value, &operation, cx))?;
+        engine.read_slowly(caller, |cx| {
+            add_records_to(&mut value, &operation, cx)?;
+            add_review_to(&mut value, &operation, cx)
+        })?;
     }
     if !is_rendered {
         return Answer::of(&value);
@@ -198,6 +205,22 @@ async fn follow(engine: &Engine, caller: &Caller, arguments: Value) -> Result<An
         super::changes::add(&mut value, &Review::of(cx, &operation)?, offset, true, cx)
     })?;
     Answer::of(&value)
+}
+
+/// An ended proposal has lost its arguments, so nothing else says which records it was about.
+fn add_records_to(value: &mut Value, operation: &Operation, cx: &Context<'_>) -> Result<()> {
+    if !operation.status.is_final() {
+        return Ok(());
+    }
+    let mut records = cx.proposed_records(operation.id, usize::MAX)?;
+    if records.len() > RECORDS_NAMED {
+        value["recordsTotal"] = records.len().into();
+        records.truncate(RECORDS_NAMED);
+    }
+    if !records.is_empty() {
+        value["records"] = json!(records);
+    }
+    Ok(())
 }
 
 async fn cancel(engine: &Engine, caller: &Caller, arguments: Value) -> Result<Answer> {

@@ -453,3 +453,36 @@ async fn an_address_that_the_operator_has_not_allowed_is_refused() {
             .await;
     }
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_rejected_reply_names_its_ticket() {
+    let desk = desk();
+    let admin = desk.tenant().await;
+    let receiver = Receiver::start().await;
+    let id = open(&admin, json!({})).await;
+    receiver
+        .listen(&admin, json!({ "events": ["review.decided"] }))
+        .await;
+    receiver.bodies(&desk).await;
+    let draft = admin
+        .leave_for_team("ticket_reply", saying(id, "Tomorrow"))
+        .await;
+    let rejection = admin
+        .engine
+        .reject(&admin.person, operation_id(&draft), "No");
+    rejection.await.unwrap();
+
+    let records = json!([{ "kind": "ticket", "id": id }]);
+    let told = receiver.bodies(&desk).await;
+    assert_eq!(told[0]["data"]["ticketId"], json!(id));
+    assert_eq!(told[0]["data"]["records"], records);
+    let lookup = json!({ "operationId": draft["operationId"] });
+    assert_eq!(
+        admin.call("mcp_operation", lookup).await["records"],
+        records
+    );
+    let log = admin
+        .call("logs_list_operations", json!({ "status": "rejected" }))
+        .await;
+    assert_eq!(log["items"][0]["records"], records);
+}

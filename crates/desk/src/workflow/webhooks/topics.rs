@@ -3,15 +3,18 @@
 use std::collections::HashSet;
 
 use engine::{Context, Tx, tasks::System};
-use model::{Id, Operation, Ref, Result, ReviewMode, Status};
+use model::{Id, Operation, Record, Ref, Result, ReviewMode, Status};
 use serde_json::{Value, json};
 use store::automation::NewDelivery;
 
 use super::sending;
 use crate::{
-    tickets::{Candidate, Happened, TicketEvent, link, merge},
+    tickets::{Candidate, Happened, Ticket, TicketEvent, link, merge},
     workflow::automation::{Automation, is_opening},
 };
+
+/// A review's data names this many of its records.
+const RECORDS_NAMED: usize = 20;
 
 model::words! {
     pub enum Topic {
@@ -126,12 +129,33 @@ pub(super) fn on_review(operation: &Operation, system: &System<'_>) -> Result<()
         _ => Topic::ReviewDecided,
     };
     let cx = system.context();
+    let automation = Automation::current(&cx)?;
+    let listeners: Vec<_> = automation
+        .webhooks
+        .iter()
+        .filter(|it| it.record.topics.contains(&topic))
+        .collect();
+    if listeners.is_empty() {
+        return Ok(());
+    }
+    let mut records = cx.proposed_records(operation.id, RECORDS_NAMED + 1)?;
+    let tickets: Vec<_> = records
+        .iter()
+        .filter(|it| it.kind == Ticket::KIND)
+        .collect();
+    let only_ticket = match tickets.as_slice() {
+        [only] if records.len() <= RECORDS_NAMED => Some(only.id),
+        _ => None,
+    };
+    records.truncate(RECORDS_NAMED);
     let data = json!({
         "tenant": cx.caller.tenant.slug,
         "operationId": operation.id.to_string(),
         "tool": operation.tool,
         "status": operation.status,
         "edited": operation.edited,
+        "ticketId": only_ticket,
+        "records": records,
         "url": system.engine().approval_url(operation.id),
         "author": {
             "via": operation.via,
@@ -140,12 +164,7 @@ pub(super) fn on_review(operation: &Operation, system: &System<'_>) -> Result<()
         },
     })
     .to_string();
-    let automation = Automation::current(&cx)?;
-    for webhook in automation
-        .webhooks
-        .iter()
-        .filter(|it| it.record.topics.contains(&topic))
-    {
+    for webhook in listeners {
         let delivery = NewDelivery {
             webhook: webhook.record.id,
             ticket: None,
