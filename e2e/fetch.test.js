@@ -65,6 +65,8 @@ test("a person gives an address and a token, follows the fetch, and imports what
   await page.getByText("Fetching conversations").waitFor();
   isLimited = false;
   await page.getByText("Nothing has changed yet").waitFor();
+  await page.getByText("New tickets here are numbered from #2000").waitFor();
+  assert.match(await page.locator(".breadcrumbs").innerText(), /Fetch$/);
   await press(page, "Import");
   await page.getByText("The import is done").waitFor();
   assert.equal((await admin.assistant.call("knowledge_list_articles", {})).total, 1);

@@ -285,6 +285,9 @@ fn describe(plan: &Plan, is_dry_run: bool) -> Result<()> {
     if !plan.desk.records.is_empty() {
         print(format_args!("Also: {}.", plan.desk.listed_records()))?;
     }
+    if let Some(notice) = plan.desk.gap_notice() {
+        print(notice)?;
+    }
     if is_dry_run {
         print("Nothing was imported.")?;
     }

@@ -6,7 +6,7 @@ use engine::{Context, Tx, counted};
 use model::{Error, Id, Permission, Result};
 use serde::{Deserialize, Serialize};
 
-use super::{Counts, restore::Places};
+use super::{Counts, numbers, restore::Places};
 
 /// How far the desk had counted at one moment.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -39,6 +39,8 @@ pub struct DeskPlan {
     pub(super) is_history: bool,
     pub(super) planned: Outset,
     pub(super) highest_number: i64,
+    /// Where tickets that are opened here will start, if this leaves a gap in the numbers.
+    pub(super) after_gap: Option<i64>,
 }
 
 impl DeskPlan {
@@ -61,6 +63,14 @@ impl DeskPlan {
         lines.collect::<Vec<_>>().join(", ")
     }
 
+    pub fn gap_notice(&self) -> Option<String> {
+        self.after_gap.map(|first| {
+            format!(
+                "New tickets here are numbered from #{first}, so that those which still reach your old help desk can keep their numbers."
+            )
+        })
+    }
+
     /// Checks that the caller may import it now, and keeps its tickets' numbers from being drawn.
     pub(super) fn start(&self, tx: &mut Tx<'_>) -> Result<DeskProgress> {
         for permission in &self.needs {
@@ -76,6 +86,9 @@ impl DeskPlan {
         let started = Outset::of(tx)?;
         tx.store()
             .skip_ticket_numbers_through(self.highest_number)?;
+        if let Some(first) = self.after_gap {
+            numbers::leave_gap_before(first, tx)?;
+        }
         Ok(DeskProgress {
             tickets: Counts {
                 unchanged: self.tickets.unchanged,

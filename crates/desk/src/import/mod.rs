@@ -112,6 +112,9 @@ pub struct Plan {
     pub sample: Vec<String>,
     pub warnings: Vec<transfer::Loss>,
     pub warnings_left_out: usize,
+    /// It came through a connector, and not as a file.
+    #[serde(default)]
+    pub is_fetched: bool,
     #[serde(default)]
     pub desk: DeskPlan,
 }

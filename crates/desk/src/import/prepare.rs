@@ -110,6 +110,7 @@ pub fn prepare(
         rules,
         origin,
         warnings,
+        is_fetched: transfer::connectors::is_fetched(&path),
         ..Plan::default()
     };
     let staging = (!dry_run)

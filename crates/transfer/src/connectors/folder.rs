@@ -40,6 +40,11 @@ pub struct State {
     pub notes_left_out: u64,
 }
 
+/// Whether a fetch filled this folder, so that it comes from a help desk which may still be in use.
+pub fn is_fetched(path: &Path) -> bool {
+    path.join(STATE).is_file()
+}
+
 pub struct Folder<'a> {
     path: &'a Path,
     most_bytes: u64,

@@ -15,6 +15,7 @@ mod vendors;
 use std::path::Path;
 
 pub use access::{Access, Credential, Vendor};
+pub use folder::is_fetched;
 pub(crate) use folder::{copy_of, read};
 pub use network::{Network, Request, Response, Unanswered};
 use serde::{Deserialize, Serialize};

@@ -551,3 +551,55 @@ async fn an_assignee_is_found_by_a_name_that_only_one_member_has() {
     assert_eq!(json!(tickets[0].assignee.unwrap()), ids[0]);
     assert_eq!(tickets[1].assignee, None);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_warning_names_the_assignee_and_why_they_get_no_ticket() {
+    let desk = Desk::new();
+    let user = desk.tenant().await;
+    let editor = user.colleague(model::Role::Editor).await;
+    let mut open = ticket(1);
+    open["status"] = "open".into();
+    for (email, cause) in [
+        ("ann@example.com", "is not in the team"),
+        (
+            address(&editor),
+            "has the role \"editor\", which cannot take tickets",
+        ),
+    ] {
+        let source = zendesk(email, std::slice::from_ref(&open));
+        let (_, plan) = upload(&user, source.path(), Rules::default()).unwrap();
+        let warnings = format!("{:?}", plan.warnings);
+        let expected = format!("Ann Agent ({email}), {cause}");
+        assert!(
+            plan.warnings
+                .iter()
+                .any(|it| it.message.contains(&expected)),
+            "{warnings}"
+        );
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_first_fetch_leaves_room_for_the_numbers_that_its_desk_has_yet_to_give() {
+    let desk = Desk::new();
+    for (is_fetched, expected) in [(true, [1, 2, 2000, 3, 2001]), (false, [1, 2, 3, 4, 5])] {
+        let user = desk.tenant().await;
+        for (tickets, is_first) in [(vec![ticket(1), ticket(2)], true), (vec![ticket(3)], false)] {
+            let source = zendesk(address(&user), &tickets);
+            if is_fetched {
+                let state = json!({
+                    "root": "https://acme.zendesk.com", "name": "Zendesk", "wanted": transfer::connectors::Wanted::Everything,
+                    "queue": [], "began_at": "2021-03-04T05:06:07Z", "has_gaps": false, "pages": 0, "bytes": 0,
+                    "notes": [], "notes_left_out": 0,
+                });
+                fs::write(source.path().join(".fetch.json"), state.to_string()).unwrap();
+            }
+            let (id, plan) = upload(&user, source.path(), Rules::default()).unwrap();
+            assert_eq!(plan.desk.gap_notice().is_some(), is_fetched && is_first);
+            apply(&user, id).await;
+            crate::tickets::open_ticket_from(&user, "a@example.com").await;
+        }
+        let numbers: Vec<_> = stored::<Ticket>(&user).iter().map(|it| it.number).collect();
+        assert_eq!(numbers, expected);
+    }
+}

@@ -34,6 +34,8 @@ pub(super) struct Planning<'p, 'a> {
     /// The contacts and organisations that have been dealt with.
     pub seen: HashSet<history::Key>,
     pub numbers: Numbers,
+    /// The assignees whom a warning has named.
+    pub named_assignees: HashSet<String>,
 }
 
 pub fn plan(
@@ -71,9 +73,15 @@ pub fn plan(
         new_groups: 0,
         seen: HashSet::new(),
         numbers: Numbers::default(),
+        named_assignees: HashSet::new(),
     };
     planning.run(progress)?;
     planning.batch.planner.plan.desk.highest_number = planning.numbers.highest;
+    let plan = &planning.batch.planner.plan;
+    if plan.is_fetched && !plan.desk.changes_nothing() {
+        let first = planning.read(|cx| planning.numbers.after_gap(plan.desk.planned, cx))?;
+        planning.batch.planner.plan.desk.after_gap = first;
+    }
     planning.batch.finish(name)
 }
 

@@ -3,7 +3,7 @@
 use engine::{Context, Tx};
 use model::{Id, Locale, Result, Stored, Time};
 use serde::{Deserialize, Serialize};
-use transfer::history::{self, FieldValue, Holder};
+use transfer::history::{self, FieldValue, Holder, Person};
 
 use super::{Item, Named, people::Requester, plan::Planning, posts, setup::find_group, time};
 use crate::{
@@ -24,6 +24,8 @@ use crate::{
 const EARLIER_NUMBER: &str = "Earlier number";
 /// The field that names an assignee who has no account here.
 const EARLIER_ASSIGNEE: &str = "Earlier assignee";
+/// More would crowd out the plan's other warnings.
+const MOST_NAMED_ASSIGNEES: usize = 50;
 /// Of a subject that is made from the first message.
 const LONGEST_TOPIC: usize = 80;
 const LONGEST_COMMENT: usize = 2000;
@@ -67,6 +69,7 @@ struct Mark {
 
 impl Planning<'_, '_> {
     pub fn ticket(&mut self, stated: &history::Ticket) -> Result<()> {
+        self.numbers.see(stated.number);
         let key = self.key(&identity(stated));
         let (known, standing) = self.read(|cx| {
             let known = key.record(cx)?;
@@ -154,6 +157,45 @@ impl Planning<'_, '_> {
         Ok(number)
     }
 
+    /// Says who cannot be given their ticket, and why.
+    fn warn_of_assignee(&mut self, person: &Person) -> Result<()> {
+        let (cause, remedy) = match self.member(person) {
+            None if person.email.is_empty() => (
+                "is not in the team under that name, or shares it".to_owned(),
+                "give one member that name",
+            ),
+            None => ("is not in the team".to_owned(), "invite them"),
+            Some(it) if it.is_assistant => (
+                "is an assistant's account here".to_owned(),
+                "assign it to a person there",
+            ),
+            Some(it) if it.suspended => ("is suspended".to_owned(), "end their suspension"),
+            Some(it) => {
+                let role = self.read(|cx| cx.role(it.role))?.name;
+                (
+                    format!("has the role \"{role}\", which cannot take tickets"),
+                    "give them a role that can, such as Agent,",
+                )
+            }
+        };
+        let who = match (auth::label(&person.name), auth::label(&person.email)) {
+            (name, email) if name.is_empty() => email,
+            (name, email) if email.is_empty() => name,
+            (name, email) => format!("{name} ({email})"),
+        };
+        if self.named_assignees.len() < MOST_NAMED_ASSIGNEES {
+            self.named_assignees.insert(who.clone());
+        }
+        let whose = match self.named_assignees.contains(&who) {
+            true => format!("a ticket's assignee, {who},"),
+            false => "a further ticket's assignee".to_owned(),
+        };
+        self.batch.warn(format!(
+            "{whose} {cause}, and is named in the field \"{EARLIER_ASSIGNEE}\"; {remedy} and import again"
+        ));
+        Ok(())
+    }
+
     /// Also gives a line for each thing that has no place in it.
     fn heading(
         &mut self,
@@ -169,9 +211,7 @@ impl Planning<'_, '_> {
         let mut fields = stated.fields.clone();
         let names = [&stated.assignee.name, &stated.assignee.email];
         if let (None, Some(name)) = (assignee, names.into_iter().find(|it| !it.is_empty())) {
-            self.batch.warn(format!(
-                "a ticket's assignee is not in the team, and is named in the field \"{EARLIER_ASSIGNEE}\"; invite them and import again"
-            ));
+            self.warn_of_assignee(&stated.assignee)?;
             fields.push(FieldValue {
                 field: EARLIER_ASSIGNEE.to_owned(),
                 value: name.clone(),
