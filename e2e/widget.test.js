@@ -140,7 +140,10 @@ test("a declined question becomes a gap, an approved article closes it, and the 
     title: "Gift vouchers",
     content: "We sell gift vouchers from 10 to 200 euros. They never expire.",
   });
-  assert.match(await ask(widget, question), /from 10 to 200 euros[^]*Gift vouchers/);
+  assert.match(
+    await ask(widget, question),
+    /from 10 to 200 euros[^]*Gift vouchers[^]*Talk to a person/,
+  );
   assert.deepEqual((await assistant.call("bot_list_gaps")).items, []);
   await assertUsable(widget);
 

@@ -51,7 +51,7 @@ struct Turn<'a> {
     caption: &'a str,
     /// Each with the mark by which the answer cites it.
     sources: Vec<(String, Source)>,
-    offers_person: bool,
+    is_small_talk: bool,
 }
 
 impl<'a> Turn<'a> {
@@ -71,7 +71,7 @@ impl<'a> Turn<'a> {
             },
             caption: visit.own.sources_at(stage),
             sources,
-            offers_person: !matches!(stage, Stage::Greeting | Stage::Thanks),
+            is_small_talk: matches!(stage, Stage::Greeting | Stage::Thanks),
         }
     }
 }
