@@ -19,6 +19,7 @@ pub enum Destination {
     Article(Box<Shown>),
     Category(Id),
     Home,
+    Contact,
     Elsewhere(String),
 }
 
@@ -59,6 +60,9 @@ pub fn find(
                 return Ok(found);
             }
         }
+    }
+    if transfer::is_contact_form(path) {
+        return Ok(Some(Destination::Contact));
     }
     Ok(transfer::is_overview(path).then_some(Destination::Home))
 }

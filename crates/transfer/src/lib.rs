@@ -43,7 +43,7 @@ pub use html::convert as html_to_markdown;
 pub use html::parse::within_limits as parse_html;
 pub use import::Import;
 pub use limits::Limits;
-pub use links::{address_path, in_any_portal, is_overview};
+pub use links::{address_path, in_any_portal, is_contact_form, is_overview};
 pub use model::{Article, Asset, Category, Content, Loss, Status, Version};
 pub use options::{Fetch, Format, Options};
 pub use sparse_tables::has_affordable_tables;

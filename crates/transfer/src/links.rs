@@ -187,6 +187,11 @@ pub fn is_overview(path: &str) -> bool {
     pattern!(r"^/?hc(/[\w-]+){0,2}(/(categories|sections)/[^/]+)?/?$").is_match(path)
 }
 
+/// Whether it is the form in which Zendesk's or Freshdesk's customers open a ticket.
+pub fn is_contact_form(path: &str) -> bool {
+    pattern!(r"^/?(hc/([\w-]+/)?requests|([\w-]+/)?support/tickets)/new/?$").is_match(path)
+}
+
 /// Follows `path` from `folder`. Nothing comes of a path that climbs out of the root.
 pub fn join(folder: &str, path: &str) -> Option<String> {
     let start = if path.starts_with('/') { "" } else { folder };

@@ -138,6 +138,7 @@ fn moved(engine: &Engine, site: &Site, uri: &Uri) -> Result<Response> {
         Destination::Article(shown) => shown.address(&site.root),
         Destination::Category(id) => site.topic(site.centre.topic(id).ok_or_else(nothing_here)?),
         Destination::Home => site.local_root() + "/",
+        Destination::Contact => site.link("/contact"),
         Destination::Elsewhere(address) => address,
     };
     Ok((StatusCode::MOVED_PERMANENTLY, [(header::LOCATION, address)]).into_response())

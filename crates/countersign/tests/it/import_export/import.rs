@@ -324,6 +324,7 @@ async fn old_addresses_lead_to_public_articles_only() {
         match found.unwrap()? {
             redirects::Destination::Article(shown) => Some(shown.address("")),
             redirects::Destination::Home => Some("/".to_owned()),
+            redirects::Destination::Contact => Some("/contact".to_owned()),
             _ => panic!("{path} leads to no article"),
         }
     };
@@ -347,6 +348,14 @@ async fn old_addresses_lead_to_public_articles_only() {
     );
     assert_eq!(find("/billing/refunds"), None);
     assert_eq!(find("/hc/en-us/articles/78-Gone"), None);
+    for form in [
+        "/hc/en-us/requests/new",
+        "/hc/requests/new",
+        "/en/support/tickets/new",
+    ] {
+        assert_eq!(find(form).as_deref(), Some("/contact"));
+    }
+    assert_eq!(find("/hc/en-us/requests/12"), None);
     for overview in ["/hc/en-us", "/hc/en-us/sections/5-Billing"] {
         assert_eq!(find(overview).as_deref(), Some("/"));
     }
