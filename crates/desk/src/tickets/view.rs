@@ -5,7 +5,7 @@ use model::{Audience, Error, Id, Keys, Permission, Record, Result, Stored};
 use serde::{Deserialize, Serialize};
 use store::Select;
 
-use super::Sort;
+use super::{KeptQuery, Sort};
 
 /// The team's, and as many of each member's own.
 const MOST_VIEWS: i64 = 50;
@@ -15,6 +15,9 @@ pub struct View {
     pub title: String,
     /// As it was typed, so that `assignee:me` and `created:<7d` hold for whoever looks, and whenever.
     pub query: String,
+    /// Those that the query named when it was saved, so that it follows one that is renamed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<Id>,
     pub sort: Sort,
     /// The member who alone sees it.
     pub owner: Option<Id>,
@@ -32,11 +35,19 @@ impl View {
         self.owner.is_none() || self.owner == cx.caller.account()
     }
 
-    /// The team's and then the caller's own, each oldest first.
+    /// With its groups by their present titles.
+    pub fn current_query(&self, cx: &Context<'_>) -> Result<String> {
+        KeptQuery::after_renaming(&self.query, &self.groups, cx)
+    }
+
+    /// The team's and then the caller's own, each oldest first and with its current query.
     pub fn all_for(cx: &Context<'_>) -> Result<Vec<Stored<Self>>> {
         let mut views = cx.list(&Self::owned_by(None))?;
         if let Some(account) = cx.caller.account() {
             views.extend(cx.list(&Self::owned_by(Some(account)))?);
+        }
+        for view in &mut views {
+            view.value.query = view.current_query(cx)?;
         }
         Ok(views)
     }
@@ -75,7 +86,7 @@ impl Kind for View {
         }
         Ok(vec![
             Field::new("Title", &self.title),
-            Field::new("Query", &self.query),
+            Field::new("Query", self.current_query(cx)?),
             Field::new("Sort", self.sort),
             seen_by,
         ])

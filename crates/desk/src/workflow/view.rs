@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Workflow;
-use crate::tickets::{LONGEST_QUERY, Sort, TicketQuery, View};
+use crate::tickets::{KeptQuery, LONGEST_QUERY, Sort, TicketQuery, View};
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct ViewBody {
@@ -36,15 +36,16 @@ impl Workflow for View {
         Ok(Self {
             title,
             query: body.query.trim().to_owned(),
+            groups: KeptQuery::groups_in(&body.query, tx)?,
             sort: body.sort.unwrap_or(Sort::Newest),
             owner,
         })
     }
 
-    fn to_body(&self, _: &Context<'_>) -> Result<ViewBody> {
+    fn to_body(&self, cx: &Context<'_>) -> Result<ViewBody> {
         Ok(ViewBody {
             title: self.title.clone(),
-            query: self.query.clone(),
+            query: self.current_query(cx)?,
             sort: Some(self.sort),
             personal: self.owner.map(|_| true),
         })
@@ -55,7 +56,7 @@ impl Workflow for View {
     }
 
     fn details(view: &Stored<Self>, cx: &Context<'_>) -> Result<Value> {
-        Ok(match TicketQuery::count_of(&view.query, cx)? {
+        Ok(match TicketQuery::count_of(&view.current_query(cx)?, cx)? {
             Ok(count) => {
                 json!({ "count": count.number, "countIsCapped": count.is_capped.then_some(true) })
             }

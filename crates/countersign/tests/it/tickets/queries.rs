@@ -326,3 +326,31 @@ async fn many_tickets_are_listed_in_order_and_only_counts_that_are_not_kept_stop
         }
     }
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_view_follows_a_group_that_is_renamed() {
+    let desk = Desk::new();
+    let admin = desk.tenant().await;
+    let group = save(&admin, "group", json!({ "title": "Sales" })).await;
+    let query = "assignee:me group:sales,none";
+    save(&admin, "view", json!({ "title": "Ours", "query": query })).await;
+    let view =
+        async || admin.call("workflow_list", json!({ "kind": "view" })).await["items"][0].clone();
+    assert!(view().await.to_string().contains(query));
+
+    let listed = admin
+        .call("workflow_list", json!({ "kind": "group" }))
+        .await;
+    let renaming = json!({
+        "kind": "group", "id": group, "baseRevision": listed["items"][0]["revision"], "body": { "title": "Key accounts" },
+    });
+    admin.write("workflow_save", renaming).await;
+    save(&admin, "group", json!({ "title": "Sales" })).await;
+    let view = view().await;
+    assert_eq!(view["count"], 0);
+    assert!(
+        view.to_string()
+            .contains(r#"assignee:me group:\"Key accounts\",none"#),
+        "{view}"
+    );
+}

@@ -25,10 +25,7 @@ impl KeptQuery {
             ));
         }
         TicketQuery::parse(typed, cx)?;
-        let stored = with_groups(typed, |name| {
-            let id = meaning::group(&Term::bare(name).trim().to_lowercase(), cx)?;
-            Ok(id.to_string())
-        })?;
+        let stored = with_groups(typed, |name| Ok(group_named(name, cx)?.to_string()))?;
         TicketQuery::parse(&stored, cx)?;
         Ok(stored)
     }
@@ -38,10 +35,40 @@ impl KeptQuery {
         with_groups(stored, |id| {
             let group = id.parse::<Id>().ok().map(|id| cx.recall::<Group>(id));
             let title = group.transpose()?.flatten().map(|it| it.title);
-            // A title that would read as something else stays an id.
-            let title =
-                title.filter(|it| Term::bare(it) == *it && !it.eq_ignore_ascii_case("none"));
-            Ok(title.map_or_else(|| id.to_owned(), |it| Term::spelled(&it)))
+            Ok(title
+                .and_then(|it| spelled(&it))
+                .unwrap_or_else(|| id.to_owned()))
+        })
+    }
+
+    /// The groups that a query names, in its order.
+    pub fn groups_in(typed: &str, cx: &Context<'_>) -> Result<Vec<Id>> {
+        let mut groups = Vec::new();
+        with_groups(typed, |name| {
+            groups.push(group_named(name, cx)?);
+            Ok(name.to_owned())
+        })?;
+        Ok(groups)
+    }
+
+    /// A query as it was typed, but for those of its [groups](Self::groups_in) that have been renamed since.
+    pub fn after_renaming(typed: &str, groups: &[Id], cx: &Context<'_>) -> Result<String> {
+        let mut groups = groups.iter();
+        let mut is_renamed = false;
+        let current = with_groups(typed, |name| {
+            let group = groups.next().map(|id| cx.find::<Group>(*id));
+            Ok(match group.transpose()?.flatten() {
+                Some(group) if group.title.to_lowercase() != folded(name) => {
+                    is_renamed = true;
+                    spelled(&group.title).unwrap_or_else(|| group.id.to_string())
+                }
+                _ => name.to_owned(),
+            })
+        })?;
+        Ok(if is_renamed {
+            current
+        } else {
+            typed.to_owned()
         })
     }
 
@@ -128,6 +155,20 @@ fn parse(text: &str, cx: &Context<'_>) -> Result<Result<TicketQuery>> {
         Err(error) if error.code != Code::InvalidArguments => Err(error),
         parsed => Ok(parsed),
     }
+}
+
+fn folded(name: &str) -> String {
+    Term::bare(name).trim().to_lowercase()
+}
+
+fn group_named(name: &str, cx: &Context<'_>) -> Result<Id> {
+    meaning::group(&folded(name), cx)
+}
+
+/// A group's title within a query, unless it would read as something else there.
+fn spelled(title: &str) -> Option<String> {
+    let is_plain = Term::bare(title) == title && !title.eq_ignore_ascii_case("none");
+    is_plain.then(|| Term::spelled(title))
 }
 
 /// Respells each group that a query names.
