@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use engine::{Context, PageQuery, ReviewQueue};
-use model::{Id, Need, Operation, Permission, Result};
+use model::{Account, Id, Need, Operation, Permission, Result};
 use store::{LogFilter, Select};
 
 use super::inbox::Queue;
@@ -66,13 +66,28 @@ pub struct Progress {
     pub mcp_address: String,
 }
 
+/// Whether the caller has a connection, or one of the team's assistants has used its token.
+fn is_connected(cx: &Context<'_>) -> Result<bool> {
+    if !cx.grants(cx.caller.account(), cx.now)?.is_empty() {
+        return Ok(true);
+    }
+    let accounts = cx.list(&Select::<Account>::all())?;
+    for assistant in accounts.iter().filter(|it| it.is_assistant) {
+        let grants = cx.grants(Some(assistant.id), cx.now)?;
+        if grants.iter().any(|it| it.used_at.is_some()) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 impl Progress {
     fn of(cx: &Context<'_>) -> Result<Self> {
         Ok(Self {
             drafts: cx.count(&Article::with_status(Some(Publication::Draft)))?,
             published: cx.count(&Article::with_status(Some(Publication::Published)))?,
             public: cx.count(&Article::public())?,
-            is_connected: !cx.grants(cx.caller.account(), cx.now)?.is_empty(),
+            is_connected: is_connected(cx)?,
             lacks_mailbox: cx.caller.can(Permission::ManageSettings)
                 && Mailbox::all(cx)?.is_empty(),
             is_new: cx.now.since(cx.settings()?.created_at) < NEW_FOR,

@@ -167,6 +167,15 @@ async fn an_assistants_account_cannot_sign_in_and_its_work_goes_to_the_team() {
         token,
         ..admin.clone()
     };
+    let unconnected = admin.colleague(Role::Agent).await;
+    unconnected.revoke().await;
+    let is_connected = || {
+        let overview = desk
+            .engine
+            .ask(&unconnected.person, desk::pages::home::GetOverview);
+        overview.unwrap().progress.is_connected
+    };
+    assert!(!is_connected());
 
     let id = crate::tickets::open_ticket_from(&admin, "a@example.com").await;
     let pending = night
@@ -186,6 +195,7 @@ async fn an_assistants_account_cannot_sign_in_and_its_work_goes_to_the_team() {
         )
         .await;
     assert_eq!(ended["status"], "succeeded");
+    assert!(is_connected());
 
     assert_eq!(
         browser.post(&path, &[("act", "show-link")]).await.status,
