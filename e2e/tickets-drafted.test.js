@@ -62,6 +62,7 @@ test("drafts are edited, sent and discarded by keyboard, and the assistant's vie
   await page.keyboard.press("Escape");
   await page.keyboard.press("Shift+J");
   await page.waitForURL(`**/inbox/${ids[1]}`);
+  await page.getByLabel("Reason for discarding").fill("It was lost.");
   await pressInPlace(page, "Discard draft");
   await page.goto(`${site.url}/inbox?view=drafted`);
   assert.equal(await page.getByText("Draft ready").count(), 1);
@@ -69,9 +70,13 @@ test("drafts are edited, sent and discarded by keyboard, and the assistant's vie
   await pressInPlace(page, "Send draft and solve");
   await sent(page, `About parcel ${ids[2]}`);
 
-  const { status, edits } = await assistant.call("mcp_operation", { operationId });
+  const { status, edits, comments, records } = await assistant.call("mcp_operation", {
+    operationId,
+  });
   assert.equal(status, "succeeded");
   assert.equal(edits.length, 1);
+  assert.deepEqual([comments[1].step, comments[1].text], [1, "It was lost."]);
+  assert.deepEqual(records[1], { kind: "ticket", id: ids[1], step: 1 });
   await view.getByText("Skipped: step 2.").waitFor();
   await view.getByText("edited step 1").waitFor();
   await page.goto(`${site.url}/activity/${operationId}`);
@@ -106,4 +111,20 @@ test("a member chooses when to be mailed about reviews", async (t) => {
   assert(await page.getByLabel("Once a day").isChecked());
   assert.equal(await page.getByLabel("Hour of the daily mail").inputValue(), "6");
   await assertAccessible(page);
+});
+
+test("a draft is discarded with or without a reason", async (t) => {
+  for (const typed of ["Ask for the order number.", undefined]) {
+    const { operationId, assistant, pages } = await overnight(t, 1, 1);
+    const [page] = pages;
+    if (typed) {
+      await page.getByLabel("Reason for discarding").fill(typed);
+      await page.keyboard.press("Enter");
+    }
+    await pressInPlace(page, "Discard draft");
+    await draftBox(page).waitFor({ state: "detached" });
+    assert.equal(await ownBox(page).inputValue(), "");
+    const { status, reason } = await assistant.call("mcp_operation", { operationId });
+    assert.deepEqual([status, reason], ["rejected", typed]);
+  }
 });

@@ -115,19 +115,13 @@ impl Engine {
         reason: &str,
     ) -> Result<Operation> {
         require_person(person)?;
-        let reason = reason.trim().to_owned();
-        if reason.chars().count() > LONGEST_REASON {
-            return Err(Error::invalid(format!(
-                "Keep the reason within {LONGEST_REASON} characters."
-            ))
-            .at("reason"));
-        }
+        let reason = checked_reason(reason)?;
         self.decide(
             person,
             id,
             Right::Reject,
             move |engine, writer, person, operation| {
-                operation.reason = Some(reason).filter(|reason| !reason.is_empty());
+                operation.reason = reason;
                 if operation.review == Some(ReviewMode::Team) {
                     return engine.drop_steps(writer, person, operation, None);
                 }
@@ -322,6 +316,16 @@ impl Engine {
             actor: Actor::Connection(member, connection),
         })
     }
+}
+
+/// What a reviewer typed as their reason, if anything.
+pub(crate) fn checked_reason(typed: &str) -> Result<Option<String>> {
+    let reason = typed.trim().replace("\r\n", "\n");
+    if reason.chars().count() > LONGEST_REASON {
+        let message = format!("Keep the reason within {LONGEST_REASON} characters.");
+        return Err(Error::invalid(message).at("reason"));
+    }
+    Ok(Some(reason).filter(|reason| !reason.is_empty()))
 }
 
 pub(crate) fn nothing_ticked() -> Error {

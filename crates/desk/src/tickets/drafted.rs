@@ -126,7 +126,8 @@ impl DraftedReply {
                 _ => continue,
             };
             let mut comments = engine.ask(agent, ReviewHistory(id))?.events;
-            comments.retain(|event| event.kind == EventKind::Comment);
+            // A comment on one step says why it was discarded, which is nothing to the other drafts.
+            comments.retain(|event| event.kind == EventKind::Comment && event.step.is_none());
             let is_reply =
                 |step: &&Step| step.tool == Reply::TOOL.name && step.thread == Some(ticket);
             for step in open.steps.iter().filter(is_reply) {
@@ -255,10 +256,10 @@ impl Shown {
     }
 
     /// Skips the reply, and leaves the rest of its batch pending.
-    pub async fn discard(self, engine: &Engine, agent: &Caller) -> Result<()> {
+    pub async fn discard(self, engine: &Engine, agent: &Caller, reason: &str) -> Result<()> {
         let steps = BTreeSet::from([self.step]);
         engine
-            .skip_steps(agent, self.operation.parse()?, steps)
+            .skip_steps(agent, self.operation.parse()?, steps, reason)
             .await
             .map(drop)
     }

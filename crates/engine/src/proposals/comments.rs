@@ -112,7 +112,7 @@ pub(crate) fn add_review_to(
             EventKind::Comment => {
                 let application = Some(&event.application).filter(|name| !name.is_empty());
                 comments.push(
-                    json!({ "by": email, "application": application, "at": at, "text": text }),
+                    json!({ "step": step, "by": email, "application": application, "at": at, "text": text }),
                 );
             }
             EventKind::Edit => {

@@ -15,7 +15,7 @@ use store::Writer;
 use super::{Course, Decided, Proposal, Step, changed_meanwhile, open::Fresh, step_arguments_mut};
 use crate::{
     Engine,
-    approval::{Right, nothing_ticked, require_person},
+    approval::{Right, checked_reason, nothing_ticked, require_person},
     effect::Effect,
     pipeline::{Rehearsal, Request},
     tools::batch::{self, summarize},
@@ -134,13 +134,17 @@ impl Engine {
     }
 
     /// Drops steps of a team review, with those that go with them, and leaves the rest pending.
+    ///
+    /// A reason becomes the operation's if this rejects it, and otherwise a comment on the step.
     pub async fn skip_steps(
         &self,
         person: &Caller,
         id: OperationId,
         steps: BTreeSet<usize>,
+        reason: &str,
     ) -> Result<Operation> {
         require_person(person)?;
+        let reason = checked_reason(reason)?;
         self.decide(
             person,
             id,
@@ -152,7 +156,23 @@ impl Engine {
                 if steps.is_empty() {
                     return Err(Error::invalid("Tick the changes to discard."));
                 }
-                engine.drop_steps(writer, person, operation, Some(&steps))
+                let Some(reason) = reason else {
+                    return engine.drop_steps(writer, person, operation, Some(&steps));
+                };
+                let proposal = Proposal::read(writer, operation.id)?;
+                // A second click finds its step decided, and says nothing again.
+                let step = proposal.undecided().find(|step| steps.contains(step));
+                engine.drop_steps(writer, person, operation, Some(&steps))?;
+                if operation.status == Status::Rejected {
+                    operation.reason = Some(reason);
+                } else if step.is_some() {
+                    let comment = ReviewEvent {
+                        step,
+                        ..engine.event(person, EventKind::Comment, &reason)
+                    };
+                    writer.add_review_event(operation.id.number, &comment)?;
+                }
+                Ok(())
             },
         )
         .await

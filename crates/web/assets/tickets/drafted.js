@@ -48,7 +48,7 @@ function rescueEdits(reply, storage) {
  */
 export function restoreDrafted(reply) {
   for (const text of document.querySelectorAll("textarea"))
-    if (text.closest(".drafted")) keepEdits(text);
+    if (text.name === "message" && text.closest(".drafted")) keepEdits(text);
   withStorage((storage) => rescueEdits(reply, storage));
 }
 
@@ -58,7 +58,7 @@ export function restoreDrafted(reply) {
  */
 export function followDrafts(pending) {
   for (const text of document.querySelectorAll("textarea")) {
-    const box = text.closest(".drafted");
+    const box = text.name === "message" && text.closest(".drafted");
     if (!box || isEdited(text) || pending.includes(box.getAttribute("data-operation") ?? ""))
       continue;
     box.remove();

@@ -343,10 +343,12 @@ impl Model {
 
     async fn discard(&mut self, index: usize, member: usize, place: usize) {
         let proposal = &mut self.proposals[index];
-        let skipped =
-            self.desk
-                .engine
-                .skip_steps(&self.members[member].person, proposal.id, [place].into());
+        let skipped = self.desk.engine.skip_steps(
+            &self.members[member].person,
+            proposal.id,
+            [place].into(),
+            "",
+        );
         skipped.await.unwrap();
         proposal.steps[place].has_run = Some(false);
         if proposal.undecided().next().is_none() {

@@ -96,7 +96,7 @@ async fn carry_out(
         Decision::Approve => approve(&filled.ticked, false).await,
         Decision::ApproveSome => approve(&filled.ticked, true).await,
         Decision::ApproveStep(step) => approve(&[step].into(), true).await,
-        Decision::DiscardStep(step) => engine.skip_steps(caller, id, [step].into()).await,
+        Decision::DiscardStep(step) => engine.skip_steps(caller, id, [step].into(), "").await,
         Decision::Reject => engine.reject(caller, id, &filled.reason).await,
         Decision::AskAgain => engine.ask_again(caller, id).await,
         Decision::Comment | Decision::Show => return Ok(None),

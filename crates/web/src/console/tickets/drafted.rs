@@ -50,7 +50,7 @@ pub async fn discard(
     let id = addressed(&id)?;
     let outcome = async {
         Shown::parse(form.get(FIELD))?
-            .discard(&engine, &caller)
+            .discard(&engine, &caller, form.get("reason"))
             .await?;
         Ok(Redirect::to(&format!("{SECTION}/{id}")))
     };
