@@ -57,6 +57,25 @@ test("an assistant gets an account and a token, and usage is shown", async () =>
   const authorization = `Bearer ${await page.locator(".copyable code").textContent()}`;
   const options = { method: "POST", headers: { authorization }, body: "{}" };
   assert.equal((await fetch(`${site.url}/api/v1/ticket_list`, options)).status, 200);
+  assert.equal(await page.getByRole("radio", { name: /^Admin/ }).count(), 0);
+
+  const memberPage = page.url();
+  const { id } = await contact(site, admin.slug);
+  const call = async (tool, body) => {
+    const address = `${site.url}/api/v1/${tool}`;
+    return (await fetch(address, { ...options, body: JSON.stringify(body) })).json();
+  };
+  const reply = { requestId: "night", id, body: { text: "It is on its way." } };
+  const { version } = await call("mcp_preview", { tool: "ticket_reply", arguments: reply });
+  const { operationId } = await call("mcp_submit", { version, review: "team", note: "I checked." });
+  const paths = ["", "team", "approvals", "activity", "connections?all=true", `inbox/${id}`];
+  paths.push(`approvals/${operationId}`, `activity/${operationId}`);
+  for (const address of [memberPage, ...paths.map((path) => `${site.url}/${path}`)]) {
+    await page.goto(address);
+    const text = await page.locator("main").innerText();
+    assert.match(text, /Night shift/, address);
+    assert.doesNotMatch(text, /assistant\.invalid|Night shift\s+for/, address);
+  }
 
   await site.run(["tenant", "limit", admin.slug, "--mails", "500"]);
   await site.run(["tenant", "limit", admin.slug, "--storage-mb", "100"]);

@@ -1,13 +1,20 @@
 //! What many of the console's pages read.
 
+use std::collections::HashMap;
+
 use engine::{Context, PageQuery};
-use model::{Need, Operation, OperationId, Permission, Result, Settings};
+use model::{Account, Need, Operation, OperationId, Permission, Result, Settings};
+use store::Select;
+
+use crate::tickets::name_of;
 
 /// What surrounds every page.
 pub struct Surroundings {
     pub tenant: String,
     /// The operations that await this person's approval.
     pub pending: i64,
+    /// The names of the assistants' accounts, by address.
+    pub assistants: HashMap<String, String>,
 }
 
 pub struct GetSurroundings;
@@ -21,7 +28,12 @@ impl PageQuery for GetSurroundings {
     }
 
     fn read(self, cx: &Context<'_>) -> Result<Self::Output> {
+        let accounts = cx.list(&Select::<Account>::all())?;
+        let assistants = accounts.iter().filter(|it| it.is_assistant);
         Ok(Surroundings {
+            assistants: assistants
+                .map(|it| (it.email.clone(), name_of(it).to_owned()))
+                .collect(),
             tenant: cx.settings()?.value.name,
             pending: cx.count_queue(engine::QueueView::Waiting)?,
         })

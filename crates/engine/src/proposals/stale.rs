@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, hash_map::Entry};
 
-use model::{Id, Operation, Result, Time, Via};
+use model::{Account, Id, Result, Time, Via};
 use serde::Serialize;
 
 use super::{Proposal, Thread, baseline::Seen};
@@ -132,7 +132,7 @@ impl Stale {
         revisions.retain(|it| it.revision > seen.revision);
         let mut people = Vec::new();
         for revision in revisions.iter().rev() {
-            let name = name(revision.via, &revision.email, &revision.application);
+            let name = name(revision.via, &revision.email, &revision.application, cx)?;
             if !people.contains(&name) {
                 people.push(name);
             }
@@ -177,15 +177,10 @@ impl Stale {
 fn by_last_change(id: Id, deed: &str, cx: &Context<'_>) -> Result<News> {
     let entry = cx.last_change(id)?;
     let operation = entry.as_ref().map(|it| cx.operation_numbered(it.operation));
-    let who = operation.transpose()?.flatten().map_or_else(
-        || "Somebody".to_owned(),
-        |Operation {
-             via,
-             email,
-             application,
-             ..
-         }| name(via, &email, &application),
-    );
+    let who = match operation.transpose()?.flatten() {
+        Some(it) => name(it.via, &it.email, &it.application, cx)?,
+        None => "Somebody".to_owned(),
+    };
     Ok(News {
         sentence: format!("{who} {deed}."),
         at: entry.map(|it| it.at),
@@ -193,14 +188,17 @@ fn by_last_change(id: Id, deed: &str, cx: &Context<'_>) -> Result<News> {
     })
 }
 
-fn name(via: Via, email: &str, application: &str) -> String {
-    match via {
-        Via::Connection => format!("{email} (through {application})"),
+fn name(via: Via, email: &str, application: &str, cx: &Context<'_>) -> Result<String> {
+    Ok(match via {
+        Via::Connection => match cx.by_key::<Account>(email)? {
+            Some(it) if it.is_assistant && !it.name.is_empty() => it.value.name,
+            _ => format!("{email} (through {application})"),
+        },
         Via::Console => email.to_owned(),
         Via::Operator => "The operator".to_owned(),
         Via::Visitor => "The customer".to_owned(),
         Via::System => application.to_owned(),
-    }
+    })
 }
 
 /// "a, b and c".

@@ -1,5 +1,7 @@
 //! What surrounds every console page: the tenant, the person, and the navigation that their role allows.
 
+use std::collections::HashMap;
+
 use desk::pages::{common::GetSurroundings, notices::CountUnread};
 use engine::Engine;
 use model::{Caller, Need, Permission, Result};
@@ -100,6 +102,7 @@ pub struct Frame {
     pub unread: Option<String>,
     /// For this page's forms, so that sending one twice writes once.
     pub request_id: String,
+    assistants: HashMap<String, String>,
 }
 
 pub struct Link {
@@ -114,6 +117,16 @@ impl Frame {
     pub fn offers(&self, section: &str) -> bool {
         let mut links = self.groups.iter().flat_map(|(_, links)| links);
         links.any(|link| link.address == section)
+    }
+
+    /// What a page calls the account with this address. An assistant's address is made up, so it goes by its name.
+    pub fn who<'a>(&'a self, email: &'a str) -> &'a str {
+        self.assistants.get(email).map_or(email, String::as_str)
+    }
+
+    /// Whether an application's name says more than that of the account which used it.
+    pub fn tells_apart(&self, application: &str, email: &str) -> bool {
+        !application.is_empty() && application != self.who(email)
     }
 
     /// `section` is the address of the navigation link to mark.
@@ -149,6 +162,7 @@ impl Frame {
                 + "/",
             groups: NAVIGATION.iter().map(links).collect(),
             pending: around.pending,
+            assistants: around.assistants,
             unread: caller
                 .meets(TICKETS)
                 .then(|| engine.ask(caller, CountUnread))

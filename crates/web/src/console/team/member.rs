@@ -220,7 +220,10 @@ async fn with_token(engine: &Engine, caller: &Caller, account: Id, days: Option<
 
 fn render(engine: &Engine, caller: &Caller, id: Id, outcome: &Outcome, extra: Extra) -> Page {
     let found = engine.ask(caller, GetMember { id })?;
-    let roles = engine.ask(caller, Roles)?;
+    let mut roles = engine.ask(caller, Roles)?;
+    if found.item.is_assistant {
+        roles.retain(|it| it.role.id != Role::Admin);
+    }
     let role = found.item.role_id;
     outcome.render(&MemberPage {
         frame: Frame::load(engine, caller, "/team")?,
