@@ -128,8 +128,8 @@ impl Baseline {
     pub(super) fn topics(&self) -> impl Iterator<Item = (usize, Id)> {
         self.0.iter().flat_map(|(step, premises)| {
             let answered = premises.threads.iter().map(|thread| thread.parent);
-            let touched = premises.records.iter().map(|seen| seen.id);
-            let mut ids: Vec<_> = answered.chain(touched).collect();
+            let changed = premises.records.iter().filter(|it| it.before != it.after);
+            let mut ids: Vec<_> = answered.chain(changed.map(|seen| seen.id)).collect();
             if ids.is_empty() {
                 ids.clone_from(&premises.named);
             }
