@@ -126,7 +126,8 @@ impl Frame {
 
     /// Whether an application's name says more than that of the account which used it.
     pub fn tells_apart(&self, application: &str, email: &str) -> bool {
-        !application.is_empty() && application != self.who(email)
+        let name = self.assistants.get(email);
+        !application.is_empty() && name.is_none_or(|name| name != application)
     }
 
     /// `section` is the address of the navigation link to mark.
