@@ -253,6 +253,8 @@ impl Importing {
     }
 
     fn apply_articles(&mut self, articles: Vec<Incoming>, tx: &mut Tx<'_>) -> Result<()> {
+        let ids: Vec<_> = articles.iter().map(|it| it.id).collect();
+        let mut unused = tx.unused_ids(&ids)?;
         let mut categories = HashMap::new();
         for article in articles {
             let category = match categories.get(&article.category) {
@@ -262,7 +264,7 @@ impl Importing {
                     .known(tx)?
                     .map_or(super::categories::NEW, |known| known.id),
             };
-            let decision = article.decide(tx, category, &self.rules)?;
+            let decision = article.decide(tx, category, &self.rules, unused.remove(&article.id))?;
             let is_new_here = categories.insert(article.category, category).is_none();
             if is_new_here
                 && decision.verdict == Verdict::Create

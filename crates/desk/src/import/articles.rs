@@ -81,6 +81,7 @@ pub enum Withdrawal {
 
 pub struct Decision {
     pub verdict: Verdict,
+    is_new: bool,
     pub withdrawal: Option<Withdrawal>,
     pub known: Option<Known>,
     pub old: Option<Stored<Article>>,
@@ -91,16 +92,28 @@ pub struct Decision {
 }
 
 impl Incoming {
-    pub fn decide(&self, cx: &Context<'_>, category: Id, rules: &Rules) -> Result<Decision> {
-        let known = self.trail.moved_from.unwrap_or(self.key).known(cx)?;
-        let old = cx.find::<Article>(self.id)?;
+    /// `is_new` says that no record has had its id, so that there is nothing to look up.
+    pub fn decide(
+        &self,
+        cx: &Context<'_>,
+        category: Id,
+        rules: &Rules,
+        is_new: bool,
+    ) -> Result<Decision> {
+        let mut known = None;
+        let mut old = None;
+        let mut withdrawal = None;
+        if !is_new {
+            known = self.trail.moved_from.unwrap_or(self.key).known(cx)?;
+            old = cx.find::<Article>(self.id)?;
+            withdrawal = self.withdrawal(cx, old.as_ref().map(|old| &old.value), rules)?;
+        }
         let old_translations = if old.is_some() {
             Translation::all_of(cx, self.id)?
         } else {
             Vec::new()
         };
         let mark = known.as_ref().and_then(|known| known.marks.first());
-        let withdrawal = self.withdrawal(cx, old.as_ref().map(|old| &old.value), rules)?;
         let unstated = if rules.publish && withdrawal.is_none() {
             Some(Publication::Published)
         } else {
@@ -148,6 +161,7 @@ impl Incoming {
             .collect();
         let mut decision = Decision {
             verdict: Verdict::Create,
+            is_new,
             withdrawal,
             known,
             old,
@@ -267,6 +281,7 @@ impl Incoming {
 
     pub fn apply(self, tx: &mut Tx<'_>, decision: Decision) -> Result<()> {
         let Decision {
+            is_new,
             known,
             old,
             new,
@@ -302,7 +317,9 @@ impl Incoming {
             .filter(|time| old.as_ref().is_none_or(|old| *time > old.updated_at));
         let saved = match old {
             Some(old) => tx.update(&old, new)?,
-            None if tx.last_state::<Article>(self.id)?.is_some() => tx.restore(self.id, new)?,
+            None if !is_new && tx.last_state::<Article>(self.id)?.is_some() => {
+                tx.restore(self.id, new)?
+            }
             None => tx.create_as(self.id, new)?,
         };
         if let Some(time) = changed_at {

@@ -105,17 +105,32 @@ impl Key {
             .collect();
         writer.save_imported(&self.0.0, id, Some(&serde_json::to_string(&marks)?))
     }
+}
 
-    /// Gives an article its id ahead of time, so that links can point to it. An export's ids are kept where they
-    /// are still free, and its articles then come back byte for byte.
-    pub fn reserve(
-        self,
-        writer: &Bookkeeper<'_>,
-        own: Option<Id>,
-        wished: Option<Id>,
-    ) -> Result<Id> {
-        if let Some((id, _)) = writer.imported(&self.0.0)? {
-            return Ok(id);
+/// An article that needs an id.
+pub struct Applicant {
+    pub key: Key,
+    /// The record that it is, if it comes from this tenant's own export.
+    pub own: Option<Id>,
+    /// The id that it had in an export.
+    pub wished: Option<Id>,
+}
+
+/// Gives articles their ids ahead of time, so that links can point to them. An export's ids are kept where they are
+/// still free, and its articles then come back byte for byte.
+pub fn reserve(applicants: &[Applicant], writer: &Bookkeeper<'_>) -> Result<Vec<Id>> {
+    let keys: Vec<_> = applicants.iter().map(|it| it.key.0).collect();
+    let mut reserved = writer.imported_among(&keys)?;
+    let mut ids = Vec::new();
+    for &Applicant {
+        key: Key(key),
+        own,
+        wished,
+    } in applicants
+    {
+        if let Some(id) = reserved.get(&key) {
+            ids.push(*id);
+            continue;
         }
         let id = own.unwrap_or_else(|| {
             let next = writer.draw_id();
@@ -124,8 +139,11 @@ impl Key {
                 .unwrap_or(next)
         });
         writer.skip_ids_through(id);
-        writer.save_imported(&self.0.0, id, None).map(|()| id)
+        writer.save_imported(&key.0, id, None)?;
+        reserved.insert(key, id);
+        ids.push(id);
     }
+    Ok(ids)
 }
 
 impl Known {

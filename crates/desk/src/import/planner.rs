@@ -11,7 +11,7 @@ use super::{
     articles::{Decision, Incoming, Verdict, Withdrawal, Wording},
     categories::{GENERAL, NEW, Tree},
     details::Details,
-    identity::{Names, exported_id, own_record},
+    identity::{Applicant, Names, exported_id, own_record, reserve},
     moves::{self, Moves, Trail},
     staging::{MOST_WARNINGS, Staging},
     uploads::FILES_KEPT_FOR,
@@ -39,6 +39,8 @@ pub struct Planner<'a> {
     pub plan: Plan,
     /// Each article's id, by its key in the source.
     pub ids: HashMap<String, Id>,
+    /// Those of the ids that no record has had yet.
+    pub unused: HashSet<Id>,
     pub moves: Moves,
     /// The hashes of the files that have been dealt with.
     pub files: HashSet<String>,
@@ -98,26 +100,21 @@ impl Planner<'_> {
             } else {
                 None
             };
-            Ok((
+            Ok(Applicant {
                 key,
-                known.or(own_record::<Article>(cx, name)?),
-                exported_id(name),
-            ))
+                own: known.or(own_record::<Article>(cx, name)?),
+                wished: exported_id(name),
+            })
         };
-        let keys: Vec<_> = self.engine.read(self.caller, |cx| {
+        let applicants: Vec<_> = self.engine.read(self.caller, |cx| {
             names.iter().map(|name| about(cx, name)).collect()
         })?;
         let ids: Vec<Id> = match &mut self.staging {
-            Some(staging) => staging.write(move |writer| {
-                keys.into_iter()
-                    .map(|(key, own, wished)| key.reserve(writer, own, wished))
-                    .collect()
-            })?,
-            None => keys
-                .into_iter()
-                .map(|(_, id, _)| id.unwrap_or(NEW))
-                .collect(),
+            Some(staging) => staging.write(move |writer| reserve(&applicants, writer))?,
+            None => applicants.iter().map(|it| it.own.unwrap_or(NEW)).collect(),
         };
+        self.unused
+            .extend(self.engine.read(self.caller, |cx| cx.unused_ids(&ids))?);
         self.ids
             .extend(names.iter().map(|name| (*name).to_owned()).zip(ids));
         Ok(())
@@ -127,7 +124,8 @@ impl Planner<'_> {
         let mut notes = Vec::new();
         let incoming = self.incoming(&article, &mut notes);
         let decision = self.engine.read(self.caller, |cx| {
-            incoming.decide(cx, category, &self.plan.rules)
+            let is_new = self.unused.contains(&incoming.id);
+            incoming.decide(cx, category, &self.plan.rules, is_new)
         })?;
         notes.extend(self.caution(&decision));
         article

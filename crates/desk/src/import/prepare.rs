@@ -125,6 +125,7 @@ pub fn prepare(
         staging,
         plan,
         ids: HashMap::new(),
+        unused: HashSet::new(),
         moves: HashMap::new(),
         files: HashSet::new(),
     };

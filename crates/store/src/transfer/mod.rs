@@ -4,12 +4,17 @@ mod records;
 mod statistics;
 mod uploads;
 
-use model::{Id, Locale, Record, Result};
+use std::collections::{HashMap, HashSet};
+
+use model::{BlobId, Id, Locale, Record, Result};
 pub use records::AnyRecord;
 pub use statistics::{Cells, STATISTICS, Statistic};
 pub use uploads::Upload;
 
-use crate::{Bookkeeper, Reader, sql::Json};
+use crate::{
+    Bookkeeper, Reader,
+    sql::{Conditions, Json},
+};
 
 impl Reader<'_> {
     /// The record that a source's key stands for, and the marks that imports left on it.
@@ -18,6 +23,38 @@ impl Reader<'_> {
         self.sql.row(select, params![self.tenant, key], |row| {
             Ok((row.next()?, row.next()?))
         })
+    }
+
+    /// The record that each of these keys stands for, if any.
+    pub fn imported_among(&self, keys: &[BlobId]) -> Result<HashMap<BlobId, Id>> {
+        let mut query = Conditions::new("SELECT key, record_id FROM imported");
+        query
+            .with("WHERE tenant_id = ? AND key", &self.tenant)
+            .among(keys);
+        let found = self.sql.rows(&query.text, &query.params, |row| {
+            Ok((row.next()?, row.next()?))
+        })?;
+        Ok(found.into_iter().collect())
+    }
+
+    /// Those of the ids that no record has, or has ever had.
+    pub fn unused_ids(&self, ids: &[Id]) -> Result<HashSet<Id>> {
+        let mut unused = HashSet::from_iter(ids.iter().copied());
+        for (table, column) in [("records", "id"), ("journal", "record_id")] {
+            let left = Vec::from_iter(unused.iter().copied());
+            let mut query = Conditions::new(&format!("SELECT DISTINCT {column} FROM {table}"));
+            query
+                .with("WHERE tenant_id = ? AND", &self.tenant)
+                .push(column)
+                .among(&left);
+            for id in self
+                .sql
+                .rows(&query.text, &query.params, |row| row.next())?
+            {
+                unused.remove(&id);
+            }
+        }
+        Ok(unused)
     }
 
     /// A record's latest states, newest first, each with the tool that left it so. A deletion leaves none.
