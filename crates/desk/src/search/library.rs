@@ -29,6 +29,7 @@ const MOST_UNSAVED_BYTES: usize = 16 << 20;
 #[derive(Default)]
 pub(super) struct Slot {
     pub library: RwLock<Option<Library>>,
+    amending: Mutex<()>,
     saving: Mutex<()>,
     /// Set while the index is kept in memory, because its files could not be written.
     in_memory: AtomicBool,
@@ -65,21 +66,29 @@ impl Slot {
 
     /// The index, with the changes up to `last`.
     pub fn caught_up(&self, cx: &Context<'_>, last: i64, folders: &Folders) -> Result<Current<'_>> {
-        let amended = || {
-            let mut open = self.library.write();
-            open.iter_mut()
-                .try_for_each(|library| library.amend(cx, last))?;
-            Result::<_>::Ok(if_read(RwLockWriteGuard::downgrade(open), last))
-        };
-        if let Some(library) = amended()? {
+        if let Some(library) = self.amended(cx, last)? {
             return Ok(library);
         }
         let _alone = self.saving.lock();
-        if let Some(library) = amended()? {
+        if let Some(library) = self.amended(cx, last)? {
             return Ok(library);
         }
-        self.save_or_rebuild(cx, last, folders)?;
+        self.save_or_rebuild(cx, cx.last_seq()?.max(last), folders)?;
         if_read(self.library.read(), last).ok_or_else(|| Error::unavailable("an index fell behind"))
+    }
+
+    /// One search applies the changes for all that wait behind it. Were each to apply its own, each would wait for the
+    /// one before it to finish reading, and on a busy desk that queue never ends.
+    fn amended(&self, cx: &Context<'_>, last: i64) -> Result<Option<Current<'_>>> {
+        let _alone = self.amending.lock();
+        if let Some(library) = if_read(self.library.read(), last) {
+            return Ok(Some(library));
+        }
+        let mut open = self.library.write();
+        if let Some(library) = open.as_mut() {
+            library.amend(cx, cx.last_seq()?.max(last))?;
+        }
+        Ok(if_read(RwLockWriteGuard::downgrade(open), last))
     }
 
     /// Writes every change that `cx` can see to the index's files.

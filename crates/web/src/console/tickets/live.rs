@@ -12,14 +12,14 @@ use desk::{
         inbox::GetStamp,
         ticket::{GetNews, News},
     },
-    tickets::{READ, WRITE, presence, viewing::Viewing},
+    tickets::{READ, WRITE, live, presence, viewing::Viewing},
 };
 use engine::Engine;
 use model::{Caller, Error, Id, Result};
 use serde::Deserialize;
 use tokio::{
     sync::watch::Receiver,
-    time::{Instant, sleep, timeout},
+    time::{Instant, sleep, sleep_until, timeout},
 };
 
 use super::thread::bubble;
@@ -29,9 +29,9 @@ use crate::{
     page::{Page, Params, addressed},
 };
 
-/// However busy the tenant, a stream reads no more often than this.
+/// However busy its ticket, a stream reads no more often than this.
 const PAUSE: Duration = Duration::from_millis(100);
-/// The same for the queue's stamp, which costs more than a ticket's news.
+/// The same for the rest of the tenant's news, which on a busy desk never pauses.
 const QUEUE_PAUSE: Duration = Duration::from_millis(500);
 /// Presence and the bot's chats change without a signal, so a stream also looks this often.
 const LOOK_EVERY: Duration = Duration::from_secs(4);
@@ -56,7 +56,8 @@ struct Sent {
 struct Desk {
     engine: Engine,
     cookie: String,
-    signal: Receiver<()>,
+    tenant_signal: Receiver<()>,
+    ticket_signal: Option<Receiver<()>>,
     /// The ticket on screen.
     viewing: Option<Viewing>,
     /// Its last post that the page has.
@@ -77,9 +78,11 @@ pub async fn events(
 ) -> Page {
     caller.require(READ)?;
     let ticket = id.map(|Path(id)| addressed(&id)).transpose()?;
+    let watch = |id| live::watch(&engine, caller.tenant.id, Some(id));
     Ok(stream::serve(Desk {
         // Colleagues' typing is not in the journal, so this listens to all of the tenant's news.
-        signal: engine.watch(caller.tenant.id),
+        tenant_signal: engine.watch(caller.tenant.id),
+        ticket_signal: ticket.map(watch).transpose()?,
         viewing: ticket.map(|id| Viewing::new(&engine, &caller, id)),
         engine,
         cookie,
@@ -151,11 +154,17 @@ impl Feed for Desk {
 
     async fn wait(&mut self) {
         sleep(PAUSE).await;
-        let patience = match self.is_queue_put_off {
-            true => QUEUE_PAUSE,
-            false => LOOK_EVERY,
+        let tenant_changed = async {
+            sleep_until(self.queue_due_at).await;
+            if !self.is_queue_put_off {
+                let _ = timeout(LOOK_EVERY, self.tenant_signal.changed()).await;
+            }
         };
-        let _ = timeout(patience, self.signal.changed()).await;
+        let ticket_changed = async { self.ticket_signal.as_mut()?.changed().await.ok() };
+        tokio::select! {
+            () = tenant_changed => {}
+            Some(()) = ticket_changed => {}
+        }
     }
 }
 
