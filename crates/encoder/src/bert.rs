@@ -5,11 +5,10 @@ use std::path::Path;
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions};
 use rten_simd::{SimdOp, SimdUnaryOp};
 use rten_tensor::Matrix;
-use rten_vecmath::{Normalize, NormalizeOptions, Softmax, Sum, SumSquareSub};
+use rten_vecmath::{Gelu, Normalize, NormalizeOptions, Softmax, Sum, SumSquareSub};
 use serde::Deserialize;
 
 use crate::Reason;
-use crate::gelu::Gelu;
 use crate::linear::{Linear, Precision};
 use crate::weights::Weights;
 
@@ -147,7 +146,7 @@ impl Layer {
         let attended = self.mix.apply(&self.attend(states, wanted)?)?;
         let attended = self.mix_norm.apply(attended, wanted);
         let mut expanded = self.expand.apply(&attended)?;
-        Gelu.map_mut(&mut expanded);
+        Gelu {}.map_mut(&mut expanded);
         Ok(self
             .shrink_norm
             .apply(self.shrink.apply(&expanded)?, &attended))

@@ -3,7 +3,6 @@
 //! The numeric code is in a crate of its own so that it can be optimized in development builds too.
 
 mod bert;
-mod gelu;
 mod linear;
 mod tokenizer;
 mod vector;
